@@ -110,6 +110,10 @@ export type Failure = z.infer<typeof Failure>;
 export const LeftOut = z.object({ path: z.string(), why: z.string() });
 export type LeftOut = z.infer<typeof LeftOut>;
 
+/** A part of the repository that a run's checkout lacks, such as a submodule. `why` follows the path in a sentence. */
+export const Lacking = z.object({ path: z.string(), why: z.string() });
+export type Lacking = z.infer<typeof Lacking>;
+
 /** Why the gateway would spend no more on a run. `amount` is the limit as it stood then. */
 export const SpendLimit = z.discriminatedUnion("kind", [
   z.object({ kind: z.enum(["itemUsd", "itemTokens", "dailyUsd"]), amount: z.number() }),
@@ -146,6 +150,7 @@ export const RunEnd = z.object({
   /** What a writing run leaves, however it ended, the work it went on from included. Null without commits. */
   work: Work.nullable(),
   leftOut: LeftOut.array().optional(),
+  lacking: Lacking.array().optional(),
   /** The hosts that it was kept from, oldest first, each as `allow host` takes it. The run chose these names. */
   refusedHosts: z.string().array().optional(),
   /** The ids of the messages that its agent took. */

@@ -37,13 +37,17 @@ export async function recordEnd(job: Job, ending: Ending): Promise<NextTurn> {
   const refusedHosts = refused.length > 0 ? refused : undefined;
   const read = ending.read?.length ? ending.read : undefined;
   const end = { run: run.number, role: spec.role, outcome, work, leftOut, refusedHosts, read, usage, hasWorked };
-  const next = await reportOnRun(job, { type: "ended", end }, async (tx) => {
-    if (bundle) await tx.bundle.createMany({ data: bundle, skipDuplicates: true });
-    if (ending.state) await storeState(tx, run, ending.state);
-    await deleteOutlivedStates(tx, run.itemId);
-    if (isFolderKept) await addToProgress(tx, run, { isFolderKept });
-    await endRunStalls(tx, run);
-  });
+  const next = await reportOnRun(
+    job,
+    { type: "ended", end: { ...end, lacking: job.progress?.lacking } },
+    async (tx) => {
+      if (bundle) await tx.bundle.createMany({ data: bundle, skipDuplicates: true });
+      if (ending.state) await storeState(tx, run, ending.state);
+      await deleteOutlivedStates(tx, run.itemId);
+      if (isFolderKept) await addToProgress(tx, run, { isFolderKept });
+      await endRunStalls(tx, run);
+    },
+  );
 
   const headline = outcome.kind === "failed" ? outcome.failure.headline : undefined;
   job.log.info({ run: run.number, role: run.role, outcome: outcome.kind, headline }, "Run ended");

@@ -1,5 +1,6 @@
 import { type Run, toJson, type Tx } from "@forgehand/db";
 import { HaltReason, Location } from "@forgehand/runtimes";
+import { Lacking } from "@forgehand/shared/domain";
 import { z } from "zod";
 import { LogState } from "../log/capped.ts";
 import { StateKey } from "../state/store.ts";
@@ -16,6 +17,7 @@ export const Progress = z.object({
   stateKey: StateKey.optional(),
   /** `isOwn`: it runs on the run's own commit, which changes its inputs. */
   install: z.object({ commands: z.string().array(), isOwn: z.boolean() }).optional(),
+  lacking: Lacking.array().optional(),
   setup: z.string().array(),
   checks: z.string().array(),
   runMs: z.number(),

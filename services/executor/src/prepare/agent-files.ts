@@ -1,5 +1,5 @@
 import type { AgentConfig, ProjectConfig } from "@forgehand/config";
-import { type AgentRun, roleOf, writes } from "@forgehand/shared/domain";
+import { type AgentRun, type Lacking, roleOf, writes } from "@forgehand/shared/domain";
 import { readFileAt } from "@forgehand/git";
 import { AGENT_KINDS, agentKind } from "@forgehand/agents";
 import type { Origin } from "../job/commits.ts";
@@ -23,6 +23,7 @@ type AgentInputs = {
   origin: Origin;
   confinement: Confinement;
   env: Environment;
+  lacking: Lacking[];
 };
 
 /** The agent's command and variables, and all that it is told. */
@@ -40,7 +41,7 @@ export async function agentFiles(job: Job, inputs: AgentInputs): Promise<BoxFile
   ]);
   const attachments = found.map(({ name, fileName }) => ({ name, path: `${attachmentsFolder}/${fileName}` }));
   const diffs = await reviewDiffs(spec.task, origin);
-  const task = taskFile(role, spec.task, { project, origin, attachments, unread, diffs });
+  const task = taskFile(role, spec.task, { project, origin, attachments, unread, lacking: inputs.lacking, diffs });
 
   const stateFolder = `${confinement.inside}/out/state`;
   const stateKey = stateKeyOf(job.spec, agent);

@@ -13,6 +13,7 @@ import { addBridge, planAccess } from "./access.ts";
 import { agentFiles } from "./agent-files.ts";
 import { projectEnvironment } from "./environment.ts";
 import { planInstall } from "./install.ts";
+import { tidyLacking } from "./lacking.ts";
 import { stageFiles } from "./stage-files.ts";
 import { requireWorkable } from "./workable.ts";
 
@@ -26,6 +27,7 @@ export async function prepare(job: Job, draft: string, knownBase: string | null)
   const parties = { project: configured, agent: spec.role === "checks" ? null : agentFor(job, configured, spec.role) };
   const origin = await fetchOrigin(job, knownBase);
   await requireWorkable(origin);
+  const lacking = tidyLacking(job, []);
 
   await machine.requireSandbox?.();
   const { home, path, absolute } = await machine.survey();
@@ -50,7 +52,9 @@ export async function prepare(job: Job, draft: string, knownBase: string | null)
     ...network.files,
     ...install?.files,
     ...stageFiles({ spec, project, origin, confinement, env }, vm && { ...vm, slot: job.run.slot ?? 1 }),
-    ...(agent && spec.role !== "checks" && (await agentFiles(job, { spec, project, agent, origin, confinement, env }))),
+    ...(agent &&
+      spec.role !== "checks" &&
+      (await agentFiles(job, { spec, project, agent, origin, confinement, env, lacking }))),
   };
   const { cache: gitDir, base, start } = origin;
   await handle.prepare(draft, files, { gitDir, branch: spec.base, base, start, cache, cacheInside });
@@ -61,6 +65,7 @@ export async function prepare(job: Job, draft: string, knownBase: string | null)
     agent: agent && { kind: agent.kind, program: job.clean(agent.command[0] ?? "") },
     stateKey: stateKeyOf(spec, agent),
     install: install?.progress,
+    lacking: lacking.length > 0 ? lacking : undefined,
     setup: project.setup.map(job.clean),
     checks: agent ? [] : project.checks.map(job.clean),
     runMs: project.limits.runMs,

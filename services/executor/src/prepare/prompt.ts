@@ -55,6 +55,7 @@ export function renderPrompt(task: TaskFile, options: PromptOptions): string {
     linked: blocks(task.linked.map(({ ref, title, body }) => `${ref}: ${title}\n\n${body}`)),
     attachments: list(task.attachments.map(({ name, path }) => `${name}: ${path}`)),
     unread: list(task.unread),
+    lacking: list(task.lacking.map(({ path, why }) => `${path} ${why}`)),
     architecture: block(task.architecture),
     plan: block(task.plan && describePlan(task.plan)),
     reproduction: block(task.plan?.reproduction && describeReproduction(task.plan.reproduction)),

@@ -1,5 +1,5 @@
 import type { ProjectConfig } from "@forgehand/config";
-import type { Role, Task } from "@forgehand/shared/domain";
+import type { Lacking, Role, Task } from "@forgehand/shared/domain";
 import type { Diffs } from "./review-diffs.ts";
 
 type TaskContext = {
@@ -7,13 +7,18 @@ type TaskContext = {
   origin: { base: string; start: string };
   attachments: { name: string; path: string }[];
   unread: string[];
+  lacking?: Lacking[];
   diffs?: Diffs | null;
 };
 
 export type TaskFile = ReturnType<typeof taskFile>;
 
 /** What the file that FORGEHAND_TASK names holds. The prompt is made from the same. */
-export function taskFile(role: Role, task: Task, { project, origin, attachments, unread, diffs }: TaskContext) {
+export function taskFile(
+  role: Role,
+  task: Task,
+  { project, origin, attachments, unread, lacking = [], diffs }: TaskContext,
+) {
   const { brief } = task;
   return {
     role,
@@ -38,6 +43,7 @@ export function taskFile(role: Role, task: Task, { project, origin, attachments,
     attachments,
     linked: brief.linked,
     unread: [...brief.unread, ...unread],
+    lacking,
     architecture: task.architecture,
     plan: task.plan,
     merged: task.merged,

@@ -14,6 +14,7 @@ import {
   planning,
   plans,
   publishing,
+  replies,
   reports,
   runEnds,
   runs,
@@ -83,6 +84,20 @@ test("a repository that cannot be worked on is refused with the cause, at no cos
     .expect(asks("recovery", 1, "cannot work on this repository", "It uses Git LFS.", "`continue`"));
   expect(refused.view.spent.runs).toBe(0);
   refused.when(says("continue")).expect(accepted, runs("plan"));
+});
+
+test("what a checkout lacks is named once, and work goes on", () => {
+  const without = (paths, act) => (scene) => ({
+    ...act(scene),
+    lacking: paths.map((path) => ({ path, why: "is gone" })),
+  });
+  building({ hasChecks: true })
+    .when(without(["lib"], builds("first")))
+    .expect(replies("going on without", "`lib` is gone"), runs("checks"))
+    .when(without(["lib"], checksFail))
+    .expect(runs("repair"))
+    .when(without(["lib", "art"], builds("second")))
+    .expect(replies("without this:\n\n- `art` is gone"), runs("checks"));
 });
 
 test("a note written during a run reaches another run before the pull request, or at once after `stop`", () => {

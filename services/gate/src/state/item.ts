@@ -63,6 +63,8 @@ const Shown = z.object({
   issueEdited: z.boolean(),
   /** An outsider's assignment has been refused since an operator's last. */
   assignmentRefused: z.boolean(),
+  /** The paths that runs have had to do without. */
+  lacking: texts.optional(),
 });
 export type Shown = z.infer<typeof Shown>;
 

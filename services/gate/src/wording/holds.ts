@@ -1,8 +1,8 @@
 // Why a run has to wait, and what became of an order.
-import type { Hold, VmReport } from "@forgehand/shared/domain";
+import type { Hold, Lacking, VmReport } from "@forgehand/shared/domain";
 import { cut } from "@forgehand/shared/text";
 import type { History, Live } from "../state/item.ts";
-import { code, codeBlock, paragraphs, plain, quote, sentences } from "./markdown.ts";
+import { bullets, code, codeBlock, paragraphs, plain, quote, sentences } from "./markdown.ts";
 import { amount, doing, workIsKept } from "./phrases.ts";
 import { allArePaused } from "./room.ts";
 
@@ -20,6 +20,12 @@ export const waitingForVm = ({ vm, reason, reimaging }: Extract<Hold, { for: "vm
 
 export const dailyLimitReached = ({ dailyUsd }: Extract<Hold, { for: "budget" }>) =>
   `This project has reached its daily limit of ${amount(dailyUsd, "usd")}. Nothing is lost. I will go on by myself at midnight UTC, or once \`limits.dailyUsd\` is raised in the configuration.`;
+
+export const checkoutLacks = (lacking: Lacking[]) =>
+  paragraphs(
+    "I could not get all of the repository, and am going on without this:",
+    bullets(lacking.map(({ path, why }) => `${code(path)} ${plain(why)}`)),
+  );
 
 export const quotaUsedUp = (item: Live) =>
   sentences(

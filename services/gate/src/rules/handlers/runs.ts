@@ -12,6 +12,7 @@ import { notesRead, takeAsGiven } from "../transitions/steering.ts";
 import { afterBuilder, afterChecks, keepWork } from "./build-results.ts";
 import { onEvidenceEnded } from "./evidence.ts";
 import { listRefused } from "./hosts.ts";
+import { listLacking } from "./lacking.ts";
 import { afterPlanner } from "./plan-results.ts";
 import { onRelevanceEnded } from "./relevance.ts";
 import { afterLimit, settleSpend } from "./spend.ts";
@@ -27,7 +28,8 @@ export function onRunEnded(before: Item, end: RunEnd): Decision {
   const isRelevance = item.relevance?.run === end.run;
   if (!isRelevance && !awaitsRun(item, end.run)) return stay(item);
   const ended = isRelevance ? onRelevanceEnded(item, end) : onOwnRunEnded(item, end);
-  return andThen(ended, (told) => listRefused(told, hostsRefusedIn(end)));
+  const listed = andThen(ended, (told) => listLacking(told, end.lacking ?? []));
+  return andThen(listed, (told) => listRefused(told, hostsRefusedIn(end)));
 }
 
 function onOwnRunEnded(item: Live, end: RunEnd): Decision<Live> {
