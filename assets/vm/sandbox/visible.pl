@@ -66,12 +66,18 @@ sub outward_links {
   return map { "$folder/$_" } @names;
 }
 
+# rustup's programs only pass each command on to a toolchain in the user's home.
+sub rust_toolchains {
+  my ($folder, $homes) = @_;
+  return -e "$folder/rustup" ? map { ("$_/.rustup/toolchains", "$_/.rustup/settings.toml") } @$homes : ();
+}
+
 # The folders on a PATH, with what their programs need and what their links lead to.
 sub toolchain_paths {
   my ($path, $homes, $cache) = @_;
   my @listed = grep { m{^/} } split /:/, $path;
   my %folders = map { $_ => 1 } real_paths(@listed);
-  return @listed, (map { installation_of($_, $homes) } keys %folders),
+  return @listed, (map { installation_of($_, $homes), rust_toolchains($_, $homes) } keys %folders),
     map { program_paths($_, $homes) } map { outward_links($_, $cache) } keys %folders;
 }
 

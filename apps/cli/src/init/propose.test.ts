@@ -12,6 +12,9 @@ test.each([
   [{ "pyproject.toml": "[tool.pytest.ini_options]", "uv.lock": "" }, ["uv sync --locked"], ["uv run pytest"]],
   [{ "pyproject.toml": "", "poetry.lock": "" }, ["POETRY_VIRTUALENVS_IN_PROJECT=true poetry install"], []],
   [{ "go.mod": "", Makefile: "test:\n" }, [], ["go vet ./...", "go test ./..."]],
+  [{ "go.mod": "", "go.sum": "" }, ["go mod download"], ["go vet ./...", "go test ./..."]],
+  [{ "pyproject.toml": "[project]", Makefile: "test:\n" }, [], ["make test"]],
+  [{ "CMakeLists.txt": "include(CTest)", Makefile: "test:\n" }, [], [expect.stringMatching(/^cmake .* ctest /)]],
   [{ "README.md": "", Makefile: "test := 1\n" }, [], []],
 ])("for %j", (files, run, checks) => {
   const install = run.length > 0 ? { run, inputs: Object.keys(files) } : null;
@@ -25,4 +28,15 @@ test("workspaces and settings are inputs, and a script that builds from the sour
     setup: ["npm run prepare"],
     checks: [],
   });
+});
+
+test("make runs in the virtualenv that install made", () => {
+  const files = { "pyproject.toml": 'dependencies = ["attrs"]', Makefile: "test:\n" };
+  expect(propose(new Map(Object.entries(files))).checks).toEqual([". .venv/bin/activate && make test"]);
+});
+
+test("Cargo fetches ahead only what a lock file pins", () => {
+  const installOf = (...names) => propose(new Map(names.map((name) => [name, ""]))).install?.run;
+  expect(installOf("Cargo.toml", "Cargo.lock")).toEqual(["cargo fetch --locked"]);
+  expect(installOf("Cargo.toml")).toBeUndefined();
 });

@@ -7,7 +7,7 @@ export type Commands = { install: Install | null; setup: string[]; checks: strin
 /** The names at a repository's top level, with the text of those in `READ`. */
 export type TopLevel = Map<string, string>;
 
-const READ = ["package.json", "pyproject.toml", "requirements.txt", "Makefile"];
+const READ = ["package.json", "pyproject.toml", "requirements.txt", "Makefile", "CMakeLists.txt"];
 const SCRIPTS = ["lint", "typecheck", "test"];
 /** Installing runs these, and what they make may depend on any file, so each checkout runs them again. */
 const LIFECYCLE_SCRIPTS = ["postinstall", "prepare"];
@@ -70,7 +70,8 @@ function forPython(files: TopLevel): Commands {
   // Poetry names any other virtualenv after the checkout's path, which differs from run to run without the sandbox.
   if (files.has("poetry.lock"))
     return using(["POETRY_VIRTUALENVS_IN_PROJECT=true poetry install"], ["poetry.lock"], "poetry run ");
-  if (!files.has("requirements.txt") && !files.has("pyproject.toml")) return NOTHING;
+  const needsPackages = usesPytest || /dependencies|\[dependency-groups]/.test(files.get("pyproject.toml") ?? "");
+  if (!files.has("requirements.txt") && !(files.has("pyproject.toml") && needsPackages)) return NOTHING;
   const wanted = files.has("requirements.txt") ? "-r requirements.txt" : `-e .${usesPytest ? " pytest" : ""}`;
   // One file of requirements may include others.
   const lists = files.has("requirements.txt")
@@ -79,29 +80,48 @@ function forPython(files: TopLevel): Commands {
   return using(["python3 -m venv .venv", `.venv/bin/pip install ${wanted}`], lists, ".venv/bin/python -m ");
 }
 
-function forOthers(files: TopLevel): Commands {
+function forGo(files: TopLevel): Commands {
+  if (!files.has("go.mod")) return NOTHING;
+  const downloads = files.has("go.sum") && !files.has("vendor");
+  const install = downloads ? { run: ["go mod download"], inputs: ["go.mod", "go.sum"] } : null;
+  return { install, setup: [], checks: ["go vet ./...", "go test ./..."] };
+}
+
+function forRust(files: TopLevel): Commands {
+  if (!files.has("Cargo.toml")) return NOTHING;
+  const fetch = { run: ["cargo fetch --locked"], inputs: ["**/Cargo.toml", "Cargo.lock"] };
+  return { install: files.has("Cargo.lock") ? fetch : null, setup: [], checks: ["cargo test"] };
+}
+
+function forJava(files: TopLevel): Commands {
   const checks = [
-    files.has("go.mod") && ["go vet ./...", "go test ./..."],
-    files.has("Cargo.toml") && ["cargo test"],
     files.has("pom.xml") && [`${files.has("mvnw") ? "./mvnw" : "mvn"} --batch-mode verify`],
     files.has("gradlew") && ["./gradlew check"],
   ];
   return { ...NOTHING, checks: checks.flatMap((commands) => commands || []) };
 }
 
-/** Only fixed commands are proposed, so nothing that a repository holds can get into the configuration. */
-export function propose(files: TopLevel): Commands {
-  const found = [forNode, forPython, forOthers].map((find) => find(files));
-  const checks = found.flatMap((each) => each.checks);
+/** For a repository whose language gives no checks. */
+function buildToolChecks(files: TopLevel, hasVirtualenv: boolean): string[] {
+  // Outside the checkout, since CMake would replace a Makefile there, and `build` may not be ignored.
+  if (files.get("CMakeLists.txt")?.match(/enable_testing|include ?\(CTest/i))
+    return ["cmake -B ~/build && cmake --build ~/build && ctest --test-dir ~/build --output-on-failure"];
   const target = ["test", "check"].find((name) =>
     new RegExp(`^${name} *:(?!=)`, "m").test(files.get("Makefile") ?? ""),
   );
+  return target ? [`${hasVirtualenv ? ". .venv/bin/activate && " : ""}make ${target}`] : [];
+}
+
+/** Only fixed commands are proposed, so nothing that a repository holds can get into the configuration. */
+export function propose(files: TopLevel): Commands {
+  const found = [forNode, forPython, forGo, forRust, forJava].map((find) => find(files));
+  const checks = found.flatMap((each) => each.checks);
   const installs = found.flatMap((each) => each.install ?? []);
   const install = { run: installs.flatMap(({ run }) => run), inputs: installs.flatMap(({ inputs }) => inputs) };
   return {
     install: installs.length > 0 ? install : null,
     setup: found.flatMap((each) => each.setup),
-    checks: checks.length === 0 && target ? [`make ${target}`] : checks,
+    checks: checks.length > 0 ? checks : buildToolChecks(files, forPython(files).install !== null),
   };
 }
 

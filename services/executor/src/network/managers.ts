@@ -25,7 +25,7 @@ export const SOURCE_VARIABLES = [
 
 /** Variables that say where the files below are. */
 export const PLACE_VARIABLES =
-  "HOME|PATH|XDG_CONFIG_HOME|NPM_CONFIG_(USER|GLOBAL)CONFIG|PIP_CONFIG_FILE|CARGO_HOME|GOENV|CONDARC";
+  "HOME|PATH|XDG_CONFIG_HOME|NPM_CONFIG_(USER|GLOBAL)CONFIG|PIP_CONFIG_FILE|(CARGO|RUSTUP)_HOME|GOENV|CONDARC";
 
 const under = (folder: string | undefined, file: string) => folder && `${folder}/${file}`;
 const matches = (text: string, pattern: RegExp) => text.match(pattern) ?? [];

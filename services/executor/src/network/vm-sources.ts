@@ -20,7 +20,9 @@ export async function readVmSources(machine: Machine, hostCaFiles: string[]): Pr
     const paths = [manager.system?.(places) ?? [], `${places.HOME}/${manager.file}`, manager.chosen?.(places) ?? []];
     return { manager, paths: [...new Set(paths.flat())] };
   });
-  const allPaths = managers.flatMap(({ paths }) => paths);
+  const rustupHome = places.RUSTUP_HOME ?? `${places.HOME}/.rustup`;
+  const rustupSettings = `${rustupHome}/settings.toml`;
+  const allPaths = [...managers.flatMap(({ paths }) => paths), rustupSettings];
   const texts = await readFiles(machine, allPaths, MAX_FILE_BYTES);
 
   const files: Variables = {};
@@ -32,7 +34,8 @@ export async function readVmSources(machine: Machine, hostCaFiles: string[]): Pr
   const caFiles = [...caFilesIn(places), ...([...texts.values()].join("\n").match(CA_SETTING) ?? [])];
   return {
     hosts: hostsIn([...Object.values(variables), ...Object.values(files)].join("\n")),
-    variables,
+    // A run has a HOME of its own, where rustup would find no toolchain.
+    variables: { ...variables, ...(texts.get(rustupSettings) && { RUSTUP_HOME: rustupHome }) },
     files,
     caBundle: await readCaBundle(machine, caFiles, hostCaFiles),
   };
