@@ -1,5 +1,9 @@
-import { expect, test } from "vitest";
-import { propose } from "./propose.ts";
+import { execSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { propose, readTopLevel } from "./propose.ts";
 
 const manifest = (scripts, more = {}) => ({ "package.json": JSON.stringify({ scripts, ...more }) });
 
@@ -39,4 +43,18 @@ test("Cargo fetches ahead only what a lock file pins", () => {
   const installOf = (...names) => propose(new Map(names.map((name) => [name, ""]))).install?.run;
   expect(installOf("Cargo.toml", "Cargo.lock")).toEqual(["cargo fetch --locked"]);
   expect(installOf("Cargo.toml")).toBeUndefined();
+});
+
+test("a repository without a lock file has only its manifest as an input, and lints once", async () => {
+  const cwd = mkdtempSync(join(tmpdir(), "forgehand-propose-"));
+  onTestFinished(() => rmSync(cwd, { recursive: true }));
+  const files = manifest({ lint: "eslint", test: "npm run lint && mocha" }, { dependencies: { vary: "1" } });
+  writeFileSync(join(cwd, "package.json"), files["package.json"]);
+  execSync("git init -q && git add . && git -c user.name=a -c user.email=a@example.org commit -qm first", { cwd });
+
+  expect(propose(await readTopLevel(join(cwd, ".git"), "HEAD"))).toEqual({
+    install: { run: ["npm install --no-package-lock"], inputs: ["package.json"] },
+    setup: [],
+    checks: ["npm test"],
+  });
 });

@@ -48,7 +48,8 @@ function forNode(files: TopLevel): Commands {
   const [lockfile, tool, install] = lockfiles.find(([name]) => files.has(name)) ?? unlocked;
   // `npm init` writes a test script that only fails.
   const isReal = (script: unknown) => typeof script === "string" && !script.includes("no test specified");
-  const scripts = SCRIPTS.filter((name) => isReal(parsed.scripts[name]));
+  const runByTest = String(parsed.scripts.test).split(/ *&& */);
+  const scripts = SCRIPTS.filter((name) => isReal(parsed.scripts[name]) && !runByTest.includes(`${tool} run ${name}`));
   const hasWorkspaces = parsed.workspaces !== undefined || files.has("pnpm-workspace.yaml");
   const inputs = [hasWorkspaces ? "**/package.json" : "package.json", ...present(files, [lockfile, ...NODE_SETTINGS])];
   const rerun = install ? LIFECYCLE_SCRIPTS.filter((name) => isReal(parsed.scripts[name])) : [];
@@ -126,7 +127,7 @@ export function propose(files: TopLevel): Commands {
 }
 
 export async function readTopLevel(gitDir: string, commit: string): Promise<TopLevel> {
-  const names = (await git(gitDir, ["ls-tree", "--name-only", "-z", commit])).split("\0");
+  const names = (await git(gitDir, ["ls-tree", "--name-only", "-z", commit])).split("\0").filter(Boolean);
   const files: TopLevel = new Map();
   for (const name of names) files.set(name, (READ.includes(name) && (await readFileAt(gitDir, commit, name))) || "");
   return files;

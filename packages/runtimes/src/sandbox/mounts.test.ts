@@ -15,6 +15,7 @@ const FILES = [
   ["opt/app/forgehand.yaml", "opt/app/agent.mjs", "opt/app/data/token", "opt/secrets", "cache/sound"],
   ["home/.ssh/id", "home/work/runs/other/log", "home/bin/tool", "home/ssl/key", "home/.local/share/keyring"],
   ["home/.local/bin/tool", "home/.local/lib/node_modules/cli/cli.js", `${NVM}/bin/node`, `${NVM}/lib/npm`],
+  ["home/.cargo/bin/rustup", "home/.cargo/credentials.toml", "home/.rustup/toolchains/a", "home/.rustup/settings.toml"],
   ["served/notes", "linked/tool", "elsewhere/first", "elsewhere/second"],
 ];
 for (const file of inRoot(FILES.flat())) {
@@ -72,6 +73,14 @@ test("tools in the home are shown with their libraries, and without what lies be
     `/${NVM}/bin`,
     `/${NVM}/lib`,
     "/home/bin",
+  ]);
+});
+
+test("rustup is shown with its toolchains, and without Cargo's credentials", () => {
+  expect(mounts([], ["home/.cargo/bin"])).toEqual([
+    "/home/.cargo/bin",
+    "/home/.rustup/settings.toml",
+    "/home/.rustup/toolchains",
   ]);
 });
 

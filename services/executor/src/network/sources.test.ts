@@ -90,3 +90,9 @@ test("a registry that can carry data out is open only to a project that uses it,
   expect(publicRegistries(["package.json"], [])).not.toContain("proxy.golang.org");
   expect(publicRegistries(["README.md"], [])).toContain("proxy.golang.org");
 });
+
+test("a run is told where rustup's toolchains are, if the VM has any", async () => {
+  const homeIn = async (files) => (await readVmSources(machineWith(files), [])).variables.RUSTUP_HOME;
+  expect(await homeIn({ ".rustup/settings.toml": 'default_toolchain = "stable"' })).toMatch(/-home-.*\/\.rustup$/);
+  expect(await homeIn({})).toBeUndefined();
+});
