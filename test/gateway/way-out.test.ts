@@ -2,9 +2,9 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { hostProxyFor } from "@forgehand/system/proxy";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { KEY, startProvider, startScene } from "../../services/gateway/src/testing/scene.ts";
-import { hostProxyFor } from "../../services/gateway/src/way-out.ts";
 import { startTlsProxy } from "../setup/tls-proxy.ts";
 
 const at = (address) => () => ({ ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: address });
@@ -42,11 +42,8 @@ test("a provider is reached through the host's proxy, unless NO_PROXY names it o
     socket.pipe(onward).pipe(socket);
   });
   setProxy(proxy.url);
-  expect(["model.test", "near.test", "127.0.0.1"].map((host) => hostProxyFor(new URL(`https://${host}`)))).toEqual([
-    proxy.url,
-    null,
-    null,
-  ]);
+  const chosen = ["model.test", "near.test", "127.0.0.1"].map((host) => hostProxyFor(new URL(`https://${host}`)));
+  expect(chosen.map((each) => each && each.url.origin)).toEqual([proxy.url, null, null]);
 
   const { status } = await (await startScene({ env: at("https://model.test/models"), caFile })).ask();
 
@@ -56,7 +53,7 @@ test("a provider is reached through the host's proxy, unless NO_PROXY names it o
 test("plain HTTP goes to the host's proxy as a request for the full URL", async () => {
   const proxy = await startProvider();
   setProxy(proxy.url);
-  expect(hostProxyFor(new URL("http://model.test"))).toBe(proxy.url);
+  expect(hostProxyFor(new URL("http://model.test")).url.origin).toBe(proxy.url);
 
   await (await startScene({ env: at("http://model.test") })).ask();
 

@@ -1,9 +1,9 @@
 import { errorSchema, type ResponseOf, ROUTES, type Routes } from "@forgehand/shared/api";
 import { explain, Fault, networkFailure } from "@forgehand/shared/fault";
 import { oneLine, parseJson } from "@forgehand/shared/text";
-import { trusting } from "@forgehand/system/tls";
+import { openDispatcher } from "@forgehand/system/http";
 import pRetry from "p-retry";
-import { Agent, request } from "undici";
+import { request } from "undici";
 import { z } from "zod";
 import type { Connection } from "./connection.ts";
 
@@ -18,7 +18,12 @@ type Answer = { status: number; json: unknown };
 
 /** A failure of the connection itself, before a request can have left. */
 function neverSent(url: string, error: unknown): Fault | null {
-  const { code, isUntrusted, wasNeverSent } = networkFailure(error);
+  const { code, isUntrusted, isProxyFailure, wasNeverSent } = networkFailure(error);
+  if (isProxyFailure) {
+    return new Fault("no_answer", `Nothing was sent to ${url}: ${explain(error)}.`, {
+      remedy: "Correct the proxy's variables. If Forgehand needs no proxy, list its host in NO_PROXY.",
+    });
+  }
   if (wasNeverSent || NO_ROUTE.test(code)) {
     return new Fault("no_answer", `Forgehand does not answer at ${url} (${code}), so nothing was sent.`, {
       remedy: "Start it with `forgehand up`, or give its address with --url or FORGEHAND_URL.",
@@ -49,7 +54,7 @@ function read<T>(url: string, { status, json }: Answer, schema: z.ZodType<T>): T
 
 /** Redirects are not followed, so the token goes nowhere else. */
 export function apiCalls({ url, token, caFile }: Connection) {
-  const dispatcher = new Agent({ connect: trusting(caFile), maxResponseSize: MAX_RESPONSE_BYTES });
+  const dispatcher = openDispatcher(caFile, { maxResponseSize: MAX_RESPONSE_BYTES });
 
   async function send(path: string, { query, body }: Input): Promise<Answer> {
     const response = await request(`${url}/api${path}`, {

@@ -1,9 +1,9 @@
-import { Agent, request } from "undici";
+import { request } from "undici";
 import type { ForgeConfig } from "@forgehand/config";
 import { explain, Fault, type FaultCode, networkFailure } from "@forgehand/shared/fault";
 import { count } from "@forgehand/observability/metrics";
 import { type Backoff, notYet } from "@forgehand/queue";
-import { trusting } from "@forgehand/system/tls";
+import { openDispatcher } from "@forgehand/system/http";
 
 export type Request = {
   method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
@@ -65,7 +65,7 @@ export function forgeHttp(
   /** For a forge that has more ways than a 429 to ask for a pause. */
   rateLimitMs: (response: Response) => number | null = () => null,
 ): Http {
-  const dispatcher = new Agent({ connect: trusting(caFile) });
+  const dispatcher = openDispatcher(caFile);
   const name = `The forge "${forge.name}" at ${forge.url}`;
   const badCredentials = forge.app
     ? `${name} refuses the App. Check forges.${forge.name}.app against the App's id and private key, and this machine's clock, and restart.`
@@ -111,7 +111,11 @@ export function forgeHttp(
       if (error instanceof Fault) throw error;
       if (outgoing.mayFail) throw ownFailure(`did not answer (${explain(error)})`, error);
       const { isUntrusted, wasNeverSent } = networkFailure(error);
-      const code = wasNeverSent || isUntrusted ? "forge_unavailable" : "forge_uncertain";
+      if (isUntrusted) {
+        const what = `has a certificate that is not trusted (${explain(error)}). If a private CA signed it, set caFile`;
+        throw await outage("forge_unavailable", what, null);
+      }
+      const code = wasNeverSent ? "forge_unavailable" : "forge_uncertain";
       throw await outage(code, `did not answer (${explain(error)})`, null);
     });
 

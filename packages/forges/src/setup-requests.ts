@@ -46,7 +46,12 @@ export function neverPause(refused: Fault): Backoff {
 
 export function unreachable(url: string, error: unknown): Fault {
   const cause = isFault(error) ? error.cause : null;
-  const { code, isUntrusted } = networkFailure(cause);
+  const { code, isUntrusted, isProxyFailure } = networkFailure(cause);
+  if (isProxyFailure) {
+    return new Fault("forge_unavailable", `${url} cannot be reached: ${explain(cause)}.`, {
+      remedy: "Correct the proxy's variables. If the forge needs no proxy, list its host in NO_PROXY.",
+    });
+  }
   if (NOT_TLS.test(code)) {
     return new Fault("forge_unavailable", `What answers at ${url} does not speak TLS.`, {
       remedy: `If the forge serves plain HTTP there, use ${url.replace("https:", "http:")}.`,
@@ -59,6 +64,7 @@ export function unreachable(url: string, error: unknown): Fault {
   }
   const why = cause ? `${url} did not answer (${explain(cause).trim()}).` : explain(error);
   return new Fault("forge_unavailable", why, {
-    remedy: "Check the address, with its scheme and port, and that the forge is running and can be reached from here.",
+    remedy:
+      "Check the address, with its scheme and port, and that the forge is running and can be reached from here. If that takes a proxy, set HTTPS_PROXY.",
   });
 }

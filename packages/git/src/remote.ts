@@ -1,3 +1,4 @@
+import { hostProxyFor } from "@forgehand/system/proxy";
 import { caBundle } from "./ca-bundle.ts";
 
 export type GitRemote = { url: string; authorization: string; caFile: string | null };
@@ -11,6 +12,7 @@ export function remoteEnvironment(remote: GitRemote): Record<string, string> {
     "http.lowSpeedLimit": "1",
     "http.lowSpeedTime": "60",
     "gc.autoDetach": "false",
+    ...proxySettings(remote),
   });
   const env: Record<string, string> = { GIT_CONFIG_COUNT: String(settings.length) };
   for (const [index, [key, value]] of settings.entries()) {
@@ -18,4 +20,17 @@ export function remoteEnvironment(remote: GitRemote): Record<string, string> {
     env[`GIT_CONFIG_VALUE_${index}`] = value;
   }
   return remote.caFile ? { ...env, GIT_SSL_CAINFO: caBundle(remote.caFile) } : env;
+}
+
+/** Git gets the choice and not the variables, so that it goes the same way as requests to the API. */
+function proxySettings({ url, caFile }: Pick<GitRemote, "url" | "caFile">): Record<string, string> {
+  const proxy = URL.canParse(url) ? hostProxyFor(new URL(url)) : null;
+  if (!proxy) return {};
+  const { protocol, username, password, hostname } = proxy.url;
+  const login = username || password ? `${username}:${password}@` : "";
+  return {
+    "http.proxy": `${protocol}//${login}${hostname}:${proxy.port}`,
+    "http.proxyAuthMethod": "basic",
+    ...(caFile && { "http.proxySSLCAInfo": caBundle(caFile) }),
+  };
 }

@@ -12,6 +12,8 @@ export type ForgeRemote = GitRemote & { backoff: Pick<Backoff, "failed"> };
 /** Git's own report of a failed request. What the server or its hooks say starts with `remote:`. */
 const REQUEST_FAILED = /^(?:fatal: unable to access '[^']*': |error: RPC failed; )(.*)$/m;
 const BUSY = /(?:returned error:|HTTP) (?:408|429|5\d\d)\b/;
+/** Curl's words for a proxy that wants a login or opens no tunnel. They differ between its versions. */
+const PROXY_FAILED = /\bCONNECT\b|returned error: 407\b/;
 const NO_ANSWER =
   /Failed to connect|Could(?: not|n't) (?:connect|resolve)|Empty reply|(?:Recv|Send) failure|transfer closed|timed out|too slow/;
 
@@ -36,7 +38,7 @@ export async function tryTransfer(
   });
   const [, why = ""] = REQUEST_FAILED.exec(result.stderr) ?? [];
   if (result.ok) return result;
-  if (!BUSY.test(why) && !NO_ANSWER.test(why)) {
+  if (![BUSY, NO_ANSWER, PROXY_FAILED].some((sign) => sign.test(why))) {
     const refusal = refusalIn(result.stderr, remote.url);
     if (refusal) throw refusal;
     return result;

@@ -3,13 +3,15 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import { type Duplex, duplexPair } from "node:stream";
 import type { Config } from "@forgehand/config";
 import type { Logger } from "@forgehand/observability/log";
+import { openDispatcher } from "@forgehand/system/http";
 import { type ModelCaller, serveModel } from "./model/serve.ts";
 import { watchRuns } from "./open-runs.ts";
 import type { Grants, Meter, RunProxy } from "./parts.ts";
 import { Refusal, refuse, refuseOn } from "./refusal.ts";
 import { acceptUpgrade, upgradeToken } from "./upgrade.ts";
-import { openWayOut } from "./way-out.ts";
 
+/** A model can think for long before its first word, and a local one for longer. */
+const SILENCE_MS = 30 * 60_000;
 const PROTOCOL = "forgehand-run";
 const HANDSHAKE_TIMEOUT_MS = 30_000;
 
@@ -35,7 +37,7 @@ export type Gateway = {
 
 export function createGateway({ config, log, grants, meter, proxy }: GatewayParts): Gateway {
   const runs = watchRuns(grants, log);
-  const wayOut = openWayOut(config.caFile);
+  const wayOut = openDispatcher(config.caFile, { headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
   const callers = new WeakMap<Duplex, ModelCaller>();
   const sockets = new Set<Duplex>();
   const underWay = new Set<Promise<void>>();
@@ -128,7 +130,7 @@ export function createGateway({ config, log, grants, meter, proxy }: GatewayPart
       isClosed = true;
       runs.close();
       for (const socket of sockets) socket.destroy();
-      await wayOut.close();
+      await wayOut.destroy();
       await Promise.all(underWay);
     },
   };

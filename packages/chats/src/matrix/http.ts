@@ -1,8 +1,8 @@
-import { Agent, request } from "undici";
+import { request } from "undici";
 import { z } from "zod";
 import { explain, Fault, networkFailure } from "@forgehand/shared/fault";
 import { cut, parseJson } from "@forgehand/shared/text";
-import { trusting } from "@forgehand/system/tls";
+import { openDispatcher } from "@forgehand/system/http";
 import type { MatrixConfig } from "./config.ts";
 
 type Request = {
@@ -49,7 +49,7 @@ function headerWaitMs(header = ""): number {
 
 /** Requests to one homeserver. Anything but a 200 of the expected shape throws. Redirects are never followed. */
 export function matrixHttp(config: MatrixConfig, caFile: string | null): Http {
-  const dispatcher = new Agent({ connect: trusting(caFile), maxResponseSize: MAX_RESPONSE_BYTES });
+  const dispatcher = openDispatcher(caFile, { maxResponseSize: MAX_RESPONSE_BYTES });
   const name = `The chat "${config.name}" at ${config.url}`;
   const checkUrl = `Check that chats.${config.name}.url is the homeserver's own address, under which /_matrix/client/versions answers.`;
 

@@ -1,8 +1,8 @@
 import { SocketModeClient } from "@slack/socket-mode";
 import { type Logger, LogLevel, WebClient, type WebClientOptions } from "@slack/web-api";
-import { Agent, fetch } from "undici";
+import { fetch } from "undici";
 import { z } from "zod";
-import { trusting } from "@forgehand/system/tls";
+import { openDispatcher } from "@forgehand/system/http";
 import type { SlackConfig } from "./config.ts";
 import { errorNameOf, refused, toFault, unanswered } from "./faults.ts";
 
@@ -15,7 +15,8 @@ export type Api = {
   self(): Promise<Self>;
   /** Milliseconds by Slack's clock, to within about a second. */
   now(): number;
-  newSocket(): SocketModeClient;
+  /** The SDK does not say why a socket could not connect, so `onUnreachable` does. */
+  newSocket(onUnreachable: (error: Error) => void): SocketModeClient;
   /** The same, with requests that end when `signal` aborts. */
   until(signal: AbortSignal): Api;
 };
@@ -42,10 +43,7 @@ const Identity = z.object({ user_id: z.string(), bot_id: z.string().optional() }
 
 /** Slack's SDK with its retries, queueing, reconnecting and logging off, and its errors as faults. */
 export function slackApi(config: SlackConfig, caFile: string | null): Api {
-  const dispatcher = new Agent({
-    connect: trusting(caFile),
-    maxResponseSize: MAX_RESPONSE_BYTES,
-  });
+  const dispatcher = openDispatcher(caFile, { maxResponseSize: MAX_RESPONSE_BYTES });
   let self: Self | null = null;
   let clockErrorMs = 0;
 
@@ -110,13 +108,13 @@ export function slackApi(config: SlackConfig, caFile: string | null): Api {
         return self;
       },
       now: () => Date.now() + clockErrorMs,
-      newSocket: () =>
+      newSocket: (onUnreachable) =>
         new SocketModeClient({
           appToken: config.appToken,
           autoReconnectEnabled: false,
           clientPingTimeout: PONG_DEADLINE_MS,
           logger: SILENT,
-          dispatcher,
+          dispatcher: openDispatcher(caFile).on("connectionError", (_origin, _targets, error) => onUnreachable(error)),
           clientOptions: options(),
         }),
       until: apiUntil,

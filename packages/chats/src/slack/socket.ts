@@ -22,7 +22,7 @@ function faultFor({ config }: Api, reason: string): Fault | null {
 
 /** One Socket Mode connection. */
 export function openSocket(api: Api, { onEnvelope, onEnd }: Handlers) {
-  const client = api.newSocket();
+  const client = api.newSocket((error) => end(toFault(api.config, "the socket's handshake", error)));
   let ended = false;
   let settle = () => {};
   const ready = new Promise<void>((resolve) => {

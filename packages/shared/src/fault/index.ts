@@ -40,6 +40,9 @@ export function explain(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** The code of an error that the host's proxy is to blame for. */
+export const PROXY_FAILED = "ERR_PROXY_FAILED";
+
 const UNTRUSTED = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/;
 /** Failures of the connection itself, before a request can have left. */
 const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
@@ -50,5 +53,12 @@ export function networkFailure(error: unknown) {
   let root = error;
   for (let depth = 0; depth < MAX_CAUSES && root instanceof Error && root.cause; depth++) root = root.cause;
   const code = root instanceof Error && "code" in root ? String(root.code) : "";
-  return { root, code, isUntrusted: UNTRUSTED.test(code), wasNeverSent: NEVER_SENT.test(code) };
+  const isProxyFailure = code === PROXY_FAILED;
+  return {
+    root,
+    code,
+    isUntrusted: UNTRUSTED.test(code),
+    isProxyFailure,
+    wasNeverSent: isProxyFailure || NEVER_SENT.test(code),
+  };
 }

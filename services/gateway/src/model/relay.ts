@@ -2,11 +2,10 @@
 import type { ServerResponse } from "node:http";
 import { pipeline, type Readable, type Transform } from "node:stream";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
-import { explain } from "@forgehand/shared/fault";
+import { explain, networkFailure } from "@forgehand/shared/fault";
 import type { Dispatcher } from "undici";
 import type { Reading } from "../parts.ts";
 import { Refusal } from "../refusal.ts";
-import type { WayOut } from "../way-out.ts";
 import { type JsonObject, writeBody } from "./body.ts";
 import { headersToReturn, secretsOf } from "./headers.ts";
 import { createMask, maskable } from "./mask.ts";
@@ -30,7 +29,7 @@ export type Exchange = {
   ended: AbortSignal;
 };
 
-export async function relay(wayOut: WayOut, exchange: Exchange, response: ServerResponse): Promise<void> {
+export async function relay(wayOut: Dispatcher, exchange: Exchange, response: ServerResponse): Promise<void> {
   const { route, headers, reading, ended } = exchange;
   const { origin, pathname, search } = route.url;
   const cutting = new AbortController();
@@ -41,12 +40,12 @@ export async function relay(wayOut: WayOut, exchange: Exchange, response: Server
     if (ended.aborted) throw new Refusal(403, "The run has ended.");
     const body = writeBody(reading?.body ?? exchange.body);
     const answer = await wayOut
-      .to(route.url)
       .request({ origin, path: pathname + search, method: "POST", headers, body, signal: cutting.signal })
       .catch((error: unknown) => {
         const code = error instanceof Error && "code" in error ? error.code : null;
         if (cutting.signal.aborted || MAY_HAVE_ARRIVED.includes(code)) how = "cut";
-        throw new Refusal(502, `The model's provider at ${origin} cannot be reached: ${explain(error)}.`);
+        const remedy = networkFailure(error).isUntrusted ? " If a private CA signed its certificate, set caFile." : "";
+        throw new Refusal(502, `The model's provider at ${origin} cannot be reached: ${explain(error)}.${remedy}`);
       });
     how = "cut";
     reading?.answered(answer.statusCode, String(answer.headers["content-type"] ?? ""));

@@ -2,10 +2,10 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Config } from "@forgehand/config";
 import type { Logger } from "@forgehand/observability/log";
 import { count } from "@forgehand/observability/metrics";
+import type { Dispatcher } from "undici";
 import type { OpenRun } from "../open-runs.ts";
 import type { Caller, Meter } from "../parts.ts";
 import { Refusal } from "../refusal.ts";
-import type { WayOut } from "../way-out.ts";
 import { readBody } from "./body.ts";
 import { headersToSend } from "./headers.ts";
 import { refuseHosted } from "./hosted.ts";
@@ -20,7 +20,7 @@ type Needs = {
   config: Pick<Config, "agents" | "projects">;
   log: Logger;
   meter: Meter | undefined;
-  wayOut: WayOut;
+  wayOut: Dispatcher;
   requireLive: (caller: ModelCaller) => Promise<void>;
 };
 

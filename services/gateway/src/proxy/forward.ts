@@ -1,7 +1,8 @@
 import { type IncomingHttpHeaders, type IncomingMessage, request, type ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import { pipeline } from "node:stream/promises";
-import { proxyLogin, Unreachable } from "./upstream.ts";
+import { type HostProxy, proxyLogin, refusedBy } from "@forgehand/system/proxy";
+import { Unreachable } from "./upstream.ts";
 
 const HOP_BY_HOP = /^(connection|keep-alive|proxy-.*|te|trailer|upgrade)$/;
 
@@ -9,7 +10,7 @@ const HOP_BY_HOP = /^(connection|keep-alive|proxy-.*|te|trailer|upgrade)$/;
 export async function forward(
   asked: IncomingMessage,
   response: ServerResponse,
-  { url, socket, proxy }: { url: URL; socket: Socket; proxy: URL | null },
+  { url, socket, proxy }: { url: URL; socket: Socket; proxy: HostProxy | null },
 ): Promise<void> {
   const path = `${proxy ? url.origin : ""}${url.pathname}${url.search}`;
   // The run's own Host header could name another site at the same address.
@@ -18,7 +19,7 @@ export async function forward(
     const sent = request({ method: asked.method, path, headers, createConnection: () => socket }, resolve);
     asked.pipe(sent.on("error", reject).on("close", () => reject(new Unreachable("it gave no answer"))));
   });
-  if (proxy && answer.statusCode === 407) throw new Unreachable("the host's proxy answered 407");
+  if (proxy && answer.statusCode === 407) throw refusedBy(proxy, url.host, 407);
   const { "transfer-encoding": _, ...kept } = endToEnd(answer.headers);
   response.writeHead(answer.statusCode ?? 502, kept).flushHeaders();
   await pipeline(answer, response);

@@ -7,13 +7,14 @@ import type { Duplex } from "node:stream";
 import { connect as connectTls } from "node:tls";
 import { withoutBrackets } from "@forgehand/shared/addresses";
 import { type Endpoint, endpointOfUrl, formatHost } from "@forgehand/shared/domain";
+import { askForTunnel, connectToProxy, type HostProxy, hostProxyFor, ProxyFailure } from "@forgehand/system/proxy";
+import { tlsOptions } from "@forgehand/system/tls";
 import type { Caller, RunProxy } from "../parts.ts";
 import { Refusal } from "../refusal.ts";
-import { hostProxyFor } from "../way-out.ts";
 import { forward } from "./forward.ts";
 import { inOrder } from "./in-order.ts";
 import { decide, type Resolver } from "./policy.ts";
-import { askForTunnel, connectTo, connectToProxy, tlsOptions, Unreachable } from "./upstream.ts";
+import { connectTo, Unreachable } from "./upstream.ts";
 import { refusedEntries, whyRefused } from "./wording.ts";
 
 const CONNECT_TIMEOUT_MS = 30_000;
@@ -26,7 +27,7 @@ export type ProxyParts = {
 };
 
 /** Where a request may go. `proxy` is the host's own. */
-type Route = { endpoint: Endpoint; addresses: string[]; proxy: URL | null };
+type Route = { endpoint: Endpoint; addresses: string[]; proxy: HostProxy | null };
 
 async function systemResolver(name: string): Promise<string[]> {
   const found = await lookup(name, { all: true }).catch(() => []);
@@ -42,10 +43,8 @@ export function createProxy({ caFile, recordRefusal, resolve = systemResolver }:
       for (const entry of refusedEntries(decision, endpoint)) await recordRefusal?.(caller, entry);
       throw new Refusal(403, whyRefused(decision, endpoint));
     }
-    const proxy = hostProxyFor(new URL(url));
-    // An error of the parser's would quote the proxy's password.
-    if (proxy && !URL.canParse(proxy)) throw new Refusal(502, "The proxy variable of Forgehand's host is not a URL.");
-    return { endpoint, addresses: decision.addresses, proxy: proxy ? new URL(proxy) : null };
+    const proxy = await reaching({ endpoint, proxy: null }, async () => hostProxyFor(new URL(url)));
+    return { endpoint, addresses: decision.addresses, proxy };
   }
 
   /** The connection ends with `client`. Without `tunnelled`, one to the host's proxy is left for a plain request. */
@@ -58,7 +57,7 @@ export function createProxy({ caFile, recordRefusal, resolve = systemResolver }:
     socket.once("close", () => client.off("close", giveUp));
     try {
       await once(socket, "connect");
-      if (proxy && tunnelled) await askForTunnel(socket, proxy, endpoint);
+      if (proxy && tunnelled) await askForTunnel(socket, proxy, formatHost(endpoint));
       return socket;
     } catch (error) {
       socket.destroy();
@@ -101,12 +100,13 @@ export function createProxy({ caFile, recordRefusal, resolve = systemResolver }:
 }
 
 /** Tells the run why, but never where the host's proxy is. */
-async function reaching<T>({ endpoint, proxy }: Route, work: () => Promise<T>): Promise<T> {
+async function reaching<T>({ endpoint, proxy }: Omit<Route, "addresses">, work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
     const code = error instanceof Error && "code" in error ? String(error.code) : "the connection failed";
-    const why = error instanceof Unreachable ? error.message : `${code}${proxy ? ", through the host's proxy" : ""}`;
+    const isReadable = error instanceof Unreachable || error instanceof ProxyFailure;
+    const why = isReadable ? error.message : `${code}${proxy ? ", through the host's proxy" : ""}`;
     throw new Refusal(502, `Forgehand could not reach ${formatHost(endpoint)}: ${why}.`);
   }
 }
