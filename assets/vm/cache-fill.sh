@@ -3,6 +3,7 @@
 set -e
 cache=$2
 export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_DIR="$run/$1/filling.git"
+use_format_of "$3"
 git init --quiet --bare --template=
 [ -d "$cache/objects" ] || rm -rf "$cache/tips"
 # The cache may be to blame for a failure, so the next try checks it.

@@ -12,6 +12,8 @@ list_tips() {
 if [ "$1" = doubt ] || [ ! -f "$run/sound" ] || [ -n "$(find "$run/objects/pack" -newer "$run/sound")" ]; then
   export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_DIR="$run/checking-$$.git"
   trap 'rm -rf "$GIT_DIR"' EXIT
+  # A pack is named by a hash of the same kind as its objects.
+  use_format_of "$(ls "$run/objects/pack" | sed -n 's/^pack-\(.*\)\.idx$/\1/p' | head -n 1)"
   git init --quiet --bare --template= || exit
   for index in "$run"/objects/pack/pack-*.idx; do
     if [ -e "$index" ] && ! git verify-pack "$index" 2>/dev/null; then rm -f "${index%.idx}".*; fi

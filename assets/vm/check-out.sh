@@ -20,6 +20,7 @@ exempt_misfits() (
 )
 
 cd "$draft/workspace"
+use_format_of "$base"
 git init --quiet --template= .
 mkdir -p .git/info .git/hooks .git/objects/info ../given/objects/pack
 printf '[user]\n\tname = Forgehand\n\temail = forgehand@noreply.invalid\n[gc]\n\tauto = 0\n' >../home/.gitconfig

@@ -58,6 +58,11 @@ is_plain_file() {
   [ -f "$1" ] && [ ! -L "$1" ]
 }
 
+# Has `git init` make repositories whose objects are named as this id is.
+use_format_of() {
+  if [ "${#1}" -eq 64 ]; then export GIT_DEFAULT_HASH=sha256; else export GIT_DEFAULT_HASH=sha1; fi
+}
+
 size_of() {
   echo $(($(wc -c <"$1")))
 }

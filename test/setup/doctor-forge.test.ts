@@ -120,13 +120,6 @@ test("each obstacle in a repository is named, with its remedy", async () => {
   await change({ archived: true });
   expect(await accessTo(repo)).toMatch(/^fail: .*Unarchive/);
   expect(await accessTo(sound, { base: "develop" })).toMatch(/^fail: .* has no branch develop/);
-
-  // Gitea can make such a repository only with git 2.42 or later.
-  const url = await serving(async ({ url: path, method, headers: { authorization = "" } }, response) => {
-    const answer = await fetch(gitea.url + path, { method, headers: { authorization } });
-    response.writeHead(answer.status).end((await answer.text()).replace('"sha1"', '"sha256"'));
-  });
-  expect((await forgeFindings({ forge: { url }, project: { repo: sound } })).repository).toMatch(/^fail: .*SHA-256/);
 });
 
 test("LFS, a submodule, and git that is not let through where the API is, fail", async () => {

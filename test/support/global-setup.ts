@@ -14,7 +14,8 @@ export default async function setup({ provide }) {
 
   const binary = await findGitea({ env: process.env, onProgress: console.log });
   // The small page size makes every test meet a server that caps pages below what was asked.
-  const settings = { api: { MAX_RESPONSE_ITEMS: "5" }, actions: { ENABLED: true } };
+  const git = { PATH: process.env.TEST_GITEA_GIT ?? "git" };
+  const settings = { api: { MAX_RESPONSE_ITEMS: "5" }, actions: { ENABLED: true }, git };
   const [postgres, gitea] = await Promise.all([startTestPostgres(), startGitea({ binary, settings })]);
 
   provide("accounts", {

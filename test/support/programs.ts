@@ -10,9 +10,18 @@ export function findProgram(program) {
 /** `describe` for a suite that needs system programs. Without one the suite is skipped, or under CI=true fails. */
 export function suiteNeeding(...programs) {
   const program = programs.find((name) => !findProgram(name));
-  if (!program) return describe;
+  return program ? suiteLacking(`${program} is not on PATH`) : describe;
+}
+
+/** The same, for a suite that needs SHA-256 repositories on Gitea. */
+export function suiteNeedingSha256() {
+  const { stdout } = spawnSync(process.env.TEST_GITEA_GIT ?? "git", ["--version"], { encoding: "utf8" });
+  const isRecent = stdout.localeCompare("git version 2.42", "en", { numeric: true }) >= 0;
+  return isRecent ? describe : suiteLacking("Gitea's git is older than 2.42, and TEST_GITEA_GIT names no newer one");
+}
+
+function suiteLacking(reason) {
   return (name, body) => {
-    const reason = `${program} is not on PATH`;
     if (process.env.CI === "true") {
       test(name, () => {
         throw new Error(`${reason}, and CI must run every suite.`);

@@ -36,7 +36,7 @@ name_other_commits() {
   git for-each-ref --no-merged "$head" --format='%(objectname) %(refname:short)' refs/heads >"$own/branches"
   while read -r commit branch; do name_if_apart branch "$branch" "$commit"; done <"$own/branches"
   # Only the reflog remembers commits that were made on no branch.
-  left=$(sed -n 's/.*checkout: moving from \([0-9a-f]\{40\}\) to .*/\1/p' .git/logs/HEAD 2>/dev/null | sort -u | head -n 20)
+  left=$(sed -n 's/.*checkout: moving from \([0-9a-f]\{40,64\}\) to .*/\1/p' .git/logs/HEAD 2>/dev/null | sort -u | head -n 20)
   for commit in $left; do
     if take_commit "$commit" && [ -z "$(git for-each-ref --contains "$commit" refs/heads)" ]; then
       name_if_apart commit "$(git rev-parse --short "$commit")" "$commit"

@@ -2,10 +2,13 @@
 import type { Work } from "@forgehand/shared/domain";
 import { Fault } from "@forgehand/shared/fault";
 import { type Range, revisionsOf } from "./commits.ts";
+import { formatOf } from "./format.ts";
 import { gitBytes } from "./objects.ts";
 import { askGit, git } from "./run-git.ts";
 
 const WORK_REF = "refs/forgehand/work";
+
+const SIGNATURES = { sha1: "# v2 git bundle", sha256: "# v3 git bundle\n@object-format=sha256" };
 
 const unusable = (why: string) => new Fault("bad_bundle", `The agent's commits cannot be used: ${why}.`);
 
@@ -15,7 +18,8 @@ const headerEnd = (bundle: Uint8Array) =>
 
 /** A bundle of a range, in the form that a run leaves. */
 export async function bundleOf(cache: string, range: Range): Promise<Buffer> {
-  const header = ["# v2 git bundle", ...range.not.map((commit) => `-${commit}`), `${range.head} ${WORK_REF}`];
+  const signature = SIGNATURES[formatOf(range.head)];
+  const header = [signature, ...range.not.map((commit) => `-${commit}`), `${range.head} ${WORK_REF}`];
   const args = ["pack-objects", "--revs", "--thin", "--stdout", "--quiet", "--delta-base-offset"];
   const pack = await gitBytes(cache, args, `${revisionsOf(range).join("\n")}\n`);
   return Buffer.concat([Buffer.from(`${header.join("\n")}\n\n`), pack]);
@@ -24,7 +28,7 @@ export async function bundleOf(cache: string, range: Range): Promise<Buffer> {
 /** The commit that a bundle claims to hold. Throws `bad_bundle`. */
 export function headOfBundle(bundle: Buffer): string {
   const header = bundle.toString("latin1", 0, Math.max(headerEnd(bundle), 0));
-  const head = new RegExp(`^([0-9a-f]{40}) ${WORK_REF}$`, "m").exec(header)?.[1];
+  const head = new RegExp(`^([0-9a-f]{40}|[0-9a-f]{64}) ${WORK_REF}$`, "m").exec(header)?.[1];
   if (!head) throw unusable("they did not come as a git bundle");
   return head;
 }

@@ -12,7 +12,7 @@ const COMPLAINT = /^(?:error|fatal): |^warning: .*(?:broken|corrupt|cannot be ac
 const ORDINARY = new RegExp(
   [
     "unable to access 'http|RPC failed|remote end hung up|could not read Username|Authentication failed",
-    "repository '[^']*' not found|couldn't find remote ref|failed to push some refs|not our ref",
+    "repository '[^']*' not found|couldn't find remote ref|failed to push some refs|not our ref|mismatched algorithms",
     "^fatal: path '|\\.lock': File exists|but expected",
   ].join("|"),
 );
@@ -46,7 +46,7 @@ async function findDamage(cache: string): Promise<string | undefined> {
 
 /** fsck misses what is lacking below a commit that no ref leads to, as after a fetch that was cut short. */
 async function findGap(cache: string, asked: string[]): Promise<string | undefined> {
-  const ids = (asked.join(" ").match(/\b[0-9a-f]{40}\b/g) ?? []).slice(0, MAX_IDS_CHECKED);
+  const ids = (asked.join(" ").match(/\b(?:[0-9a-f]{40}|[0-9a-f]{64})\b/g) ?? []).slice(0, MAX_IDS_CHECKED);
   if (ids.length === 0) return undefined;
   const { ok, stderr } = await spawnGit(cache, ["rev-list", "--quiet", "--objects", "--ignore-missing", ...ids]);
   return ok ? undefined : stderr;

@@ -2,6 +2,7 @@ export { bundleOf, headOfBundle, importBundle } from "./bundle.ts";
 export { cacheName, openCache, removeRetiredCaches } from "./cache.ts";
 export { type Commit, createCommitCleaner, listCommits, type Range, writeCommit } from "./commits.ts";
 export { fetchBaseCommit, fetchBranch, fetchPullHead, findTip, hasBranch } from "./fetch.ts";
+export { emptyTreeFor, formatOf, isObjectId, useFormat } from "./format.ts";
 export { compileGlobs } from "./globs.ts";
 export { isAncestor, mergeBases, mergeTrees, unresolvedIn } from "./merge.ts";
 export { gitBytes, readObjects } from "./objects.ts";

@@ -38,11 +38,6 @@ const REFUSALS: Refusal[] = [
     remedy: "Renew the certificate, or set the forge's caFile to its authority's.",
   },
   { sign: /is this a git repository\?/, what: "what answered is not a git server", remedy: CHECK_PROXY },
-  {
-    sign: /mismatched algorithms/,
-    what: "the repository has SHA-256 commit ids, which Forgehand does not support",
-    remedy: "Use a repository with SHA-1 commit ids.",
-  },
 ];
 
 /** The fault for a transfer that will fail in the same way until a person acts. Null for any other. */

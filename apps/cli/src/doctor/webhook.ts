@@ -5,7 +5,7 @@ import type { Delivery, ForgeSetup } from "@forgehand/forges";
 import { git } from "@forgehand/git";
 import { waitUntil } from "@forgehand/system";
 import type { Usable } from "./repository.ts";
-import { transfer, withScratch } from "./scratch-repository.ts";
+import { matchFormat, transfer, withScratch } from "./scratch-repository.ts";
 
 const [NAME, EMAIL] = ["Forgehand", "forgehand@example.invalid"];
 
@@ -18,6 +18,7 @@ export const webhookTarget = (server: Pick<ServerConfig, "publicUrl">, forge: st
 /** Sets off a delivery about an empty commit that is in no history, so that there is nothing for CI to run. */
 function provoke(forge: ForgeSetup, repo: Usable): Promise<string> {
   return withScratch(async (gitDir) => {
+    await matchFormat(gitDir, repo.git, repo.base);
     const ref = `refs/forgehand/doctor-${randomUUID()}`;
     const env = {
       GIT_AUTHOR_NAME: NAME,

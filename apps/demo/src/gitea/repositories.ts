@@ -10,6 +10,7 @@ type NewRepository = {
   files: Record<string, string>;
   defaultBranch?: string;
   private?: boolean;
+  objectFormat?: "sha1" | "sha256";
   /** Logins that get write access. */
   collaborators?: string[];
 };
@@ -23,7 +24,12 @@ function whileBusy(call: () => Promise<unknown>, isBusy: (refusal: GiteaRefusal)
 export async function createRepository(url: string, owner: Account, wanted: NewRepository) {
   const { name, defaultBranch = "main", collaborators = [] } = wanted;
   const api = giteaApi(url, owner.token);
-  const settings = { name, default_branch: defaultBranch, private: wanted.private };
+  const settings = {
+    name,
+    default_branch: defaultBranch,
+    private: wanted.private,
+    object_format_name: wanted.objectFormat,
+  };
   const { id, full_name: fullName } = await api.post<{ id: number; full_name: string }>("/user/repos", settings);
   const repo = `/repos/${fullName}`;
   for (const login of collaborators) await api.put(`${repo}/collaborators/${login}`, { permission: "write" });

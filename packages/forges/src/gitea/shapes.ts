@@ -8,7 +8,6 @@ import { sortKeyOfId } from "../sort-key.ts";
 export const repository = common.repository.extend({
   empty: z.boolean(),
   mirror: z.boolean(),
-  object_format_name: z.string().optional(),
   internal_tracker: z.object({ enable_issue_dependencies: z.boolean() }).nullish(),
 });
 
@@ -31,8 +30,6 @@ export const timelineEntry = common.comment.extend({
 
 function ownObstacleOf(row: z.infer<typeof repository>): string | null {
   if (row.mirror) return "The repository is a mirror, which takes no pushes. Use the repository that it mirrors.";
-  if (row.object_format_name === "sha256")
-    return "The repository names its commits by SHA-256, which I cannot work with. Use one that has git's default, SHA-1.";
   // A lack of access is told first.
   if (row.empty && row.permissions?.push)
     return "The repository has no commits, so a pull request has nothing to build on. Push a first commit.";

@@ -12,7 +12,7 @@ save() { git add -A; git commit -q --allow-empty -m "\${1:-Change}"; }
 `;
 
 /** A real repository, shaped by shell scripts. `put PATH [LINE]` appends to a file, and `save [MESSAGE]` commits. */
-export function createRepository() {
+export function createRepository(format = "sha1") {
   const folder = mkdtempSync(join(tmpdir(), "forgehand-git-"));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
   const people = ["AUTHOR", "COMMITTER"].flatMap((who) => [
@@ -30,7 +30,7 @@ export function createRepository() {
     execFileSync("sh", ["-c", PRELUDE + script], { cwd: folder, env, input, stdio: "pipe" })
       .toString()
       .trim();
-  sh("git init -q -b main --template=");
+  sh(`git init -q -b main --template= --object-format=${format}`);
   return {
     gitDir: join(folder, ".git"),
     sh,

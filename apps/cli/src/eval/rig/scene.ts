@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ProjectConfig } from "@forgehand/config";
 import { addEvents, happened } from "@forgehand/db";
-import { cacheName, openCache } from "@forgehand/git";
+import { cacheName, formatOf, openCache, useFormat } from "@forgehand/git";
 import { removeCaches } from "@forgehand/runtimes";
 import type { Fact } from "@forgehand/shared/domain";
 import { Fault } from "@forgehand/shared/fault";
@@ -35,6 +35,7 @@ export async function withScene<T>(
     data: { forge, forgeUrl: rig.dataDir, remoteId: name, fullName: repo, project: project.name, configuredAs: repo },
   });
   const cache = await openCache(rig.dataDir, repository);
+  await useFormat(cache, formatOf(parent));
   await mkdir(join(cache, "objects", "info"), { recursive: true });
   await writeFile(join(cache, "objects", "info", "alternates"), `${join(rig.history.cache, "objects")}\n`);
   const clearVm = () => rig.tidy((machine) => removeCaches(machine, [cacheName(repository)]));
