@@ -97,7 +97,7 @@ record_in_time() {
 }
 
 # lacks_room LOG_FROM. Git deletes what it half wrote, so a disk that is too full for it can still take a small file.
-# 64 MiB holds the largest bundle and its objects. A quota shows only in the log.
+# 64 MiB holds a bundle of the default size and its objects. A quota shows only in the log.
 lacks_room() {
   ! record writable yes ||
     [ "$(df -Pk "$run" | awk 'NR == 2 { print $4 }')" -lt 65536 ] ||

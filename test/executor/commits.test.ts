@@ -107,7 +107,7 @@ test("commits that are too large, spoilt or gone fail the run, whose folder stay
   const spoilt = await bench.admit("implement", told("touch spoil"));
   const gone = await bench.admit("implement", told(UNCOLLECTABLE));
 
-  expect((await large.ended()).outcome.failure.headline).toContain("over the limit of 32 MiB");
+  expect((await large.ended()).outcome.failure.headline).toContain("over limits.changeSize (32MiB)");
   expect((await spoilt.ended()).outcome.failure.headline).toContain("commits cannot be used");
   expect((await gone.ended()).outcome.failure.headline).toContain("could not be committed");
   expect(await bench.db.bundle.count({ where: { itemId: bench.item.id } })).toBe(0);

@@ -84,6 +84,15 @@ run_agent() {
   (. "$given/agent.sh" && { [ ! -f "$given/before-agent.sh" ] || . "$given/before-agent.sh"; } && exec "$@") <"$prompt"
 }
 
+# Stages the change that an earlier run could not hand in. Its commits are dropped, so a file that the agent now removes
+# is in none. Where setup has changed the same file, the two cannot both be kept, and setup's changes give way.
+restore_change() {
+  announce "restoring the change that was too large"
+  inherited=$(git bundle unbundle "$given/inherited.bundle" refs/forgehand/work) || return
+  git update-index -q --refresh >/dev/null
+  git read-tree -m -u "$start" "${inherited%% *}" 2>/dev/null || git read-tree --reset -u "${inherited%% *}"
+}
+
 start_bridge || exit
 prompt=$given/prompt.md
 run_setup
@@ -91,5 +100,9 @@ if [ "$writes" = yes ]; then
   (. "$given/collecting.sh"; note_workspace)
   # shellcheck disable=SC2181 # Testing the subshell itself would turn `set -e` off in it.
   [ $? -eq 0 ] || exit 1
+  if [ -f "$given/inherited.bundle" ] && ! restore_change; then
+    announce "the earlier run's change cannot be restored; retry starts without it"
+    exit 1
+  fi
 fi
 if [ -f "$given/agent.sh" ]; then run_agent; else run_checks; fi

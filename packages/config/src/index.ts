@@ -12,7 +12,7 @@ export { commandFrom, fileFrom } from "./paths.ts";
 export { agentNameFor, agentNamesOf, type Limits, type ProjectConfig } from "./project.ts";
 export { toRepo } from "./repo.ts";
 export { serverToken } from "./server-token.ts";
-export { sizeText } from "./size.ts";
+export { MAX_CHANGE_BYTES, sizeText } from "./size.ts";
 export {
   commands,
   env,

@@ -6,6 +6,7 @@ import { defaulted, optional, optionalList } from "./keys.ts";
 import { network, SEALED } from "./network.ts";
 import { fileFrom } from "./paths.ts";
 import { toRepo } from "./repo.ts";
+import { changeSize } from "./size.ts";
 import { USUAL_TEST_PATHS } from "./test-paths.ts";
 import { isMapping, valueAt } from "./tree.ts";
 import {
@@ -36,6 +37,11 @@ const limits = section({
   run: defaulted(duration(1), "60m", "The longest run."),
   idle: defaulted(duration(1), "10m", "The longest silence in a run."),
   ask: defaulted(durationOrNever, "7d", "How long an ask stays open, or `never`."),
+  changeSize: defaulted(
+    changeSize,
+    "32MiB",
+    "The [largest change](runs.md#a-change-that-is-too-large), compressed. At most `128MiB`.",
+  ),
   itemRuns: defaulted(count, 40, "Agent runs for one item, over its whole life."),
   itemTokens: optional(wholeNumber(1, 1e12), "Tokens for one item, cached ones included.", "No limit"),
   itemUsd: optional(money, "US dollars for one item.", "No limit"),

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { size, sizeText } from "./size.ts";
+import { changeSize, size, sizeText } from "./size.ts";
 
 test.for([
   ["8GiB", 8 * 1024 ** 3, "8GiB"],
@@ -13,4 +13,9 @@ test.for([
 
 test.for(["8", "1MiB", "-1GiB", "GiB", "lots"])("%s is refused, with an example", (written) => {
   expect(size.safeParse(written).error.issues[0].message).toContain("such as 512MiB");
+});
+
+test("a change may be limited to less than a run's memory, but to no more than can be stored", () => {
+  expect(["1MiB", "128MiB"].map((written) => changeSize.parse(written))).toEqual([1024 ** 2, 128 * 1024 ** 2]);
+  expect(changeSize.safeParse("1GiB").error.issues[0].message).toContain("from 1MB to 128MiB");
 });

@@ -1,16 +1,26 @@
 import { scalar, VARIABLE } from "./values.ts";
 
 const SIZE = /^(\d{1,15}(?:\.\d{1,15})?) ?([MGTmgt])(i?[Bb]?)$/;
-const MIN_BYTES = 16 * 1024 ** 2;
-const MAX_BYTES = 1024 ** 5;
+const MIB = 1024 ** 2;
 
 /** In bytes. `GB` is decimal, and a bare `G` binary, as systemd and Docker read it. */
-export const size = scalar("must be a size with its unit, such as 512MiB or 8GiB, of at least 16MiB.", (text) => {
-  const [, amount, prefix = "", suffix = ""] = SIZE.exec(text) ?? [];
-  const unit = (suffix.toUpperCase() === "B" ? 1000 : 1024) ** ("MGT".indexOf(prefix.toUpperCase()) + 2);
-  const bytes = Math.round(Number(amount) * unit);
-  return bytes >= MIN_BYTES && bytes <= MAX_BYTES ? bytes : undefined;
-}).meta({ type: "string", pattern: `${SIZE.source}|${VARIABLE}` });
+const sizeWithin = (least: number, most: number, complaint: string) =>
+  scalar(complaint, (text) => {
+    const [, amount, prefix = "", suffix = ""] = SIZE.exec(text) ?? [];
+    const unit = (suffix.toUpperCase() === "B" ? 1000 : 1024) ** ("MGT".indexOf(prefix.toUpperCase()) + 2);
+    const bytes = Math.round(Number(amount) * unit);
+    return bytes >= least && bytes <= most ? bytes : undefined;
+  }).meta({ type: "string", pattern: `${SIZE.source}|${VARIABLE}` });
+
+export const size = sizeWithin(
+  16 * MIB,
+  1024 ** 5,
+  "must be a size with its unit, such as 512MiB or 8GiB, of at least 16MiB.",
+);
+
+/** A change is held in memory whole, and stored as one row. */
+export const MAX_CHANGE_BYTES = 128 * MIB;
+export const changeSize = sizeWithin(1000 ** 2, MAX_CHANGE_BYTES, "must be a size with its unit, from 1MB to 128MiB.");
 
 /** As the configuration would have it. */
 export function sizeText(bytes: number): string {

@@ -1,5 +1,5 @@
 import type { RunMessage } from "@forgehand/shared/domain";
-import { git, packOf } from "@forgehand/git";
+import { git, isObjectId, packOf } from "@forgehand/git";
 import { callScript, type Machine, type ScriptLimits } from "./machine.ts";
 import { type HaltReason, parseSnapshot, type RunSnapshot } from "./snapshot.ts";
 
@@ -23,6 +23,8 @@ export type RunHandle = {
   box: string;
   /** Each try at preparing has a draft of its own, so a half-made or late one spoils no other. */
   prepare(draft: string, files: BoxFiles, checkout?: Checkout): Promise<void>;
+  /** Gives a draft the bundle in an ended run's folder, without it leaving the machine. False if that is gone. */
+  inheritBundle(draft: string, fromRunId: string): Promise<boolean>;
   /** Does nothing if another start, or a stop, came first. */
   start(draft: string): Promise<void>;
   follow(logFrom: number, logBytes: number): Promise<RunSnapshot>;
@@ -59,7 +61,7 @@ export function openRun(machine: Machine, runId: string): RunHandle {
   /** Sends only what the machine lacks. */
   async function fillCache(draft: string, { gitDir, base, cache }: History, check: "trust" | "doubt"): Promise<void> {
     const listed = (await callScript(machine, "cache-tips", [cache, check], SLOW)).toString().split("\n");
-    const tips = listed.filter((tip) => /^[0-9a-f]{40}$/.test(tip));
+    const tips = listed.filter(isObjectId);
     if (tips.includes(base)) return;
     const input = packOf(gitDir, base, await presentIn(gitDir, tips));
     await perform("cache-fill", [draft, cache, base], { ...SLOW, input });
@@ -78,6 +80,8 @@ export function openRun(machine: Machine, runId: string): RunHandle {
       const input = start === base ? [] : packOf(gitDir, start, [base]);
       await perform("check-out", [draft, branch, base, start, cache, `${cacheInside}/objects`], { ...SLOW, input });
     },
+    inheritBundle: async (draft, fromRunId) =>
+      (await callScript(machine, "inherit-bundle", [folder, draft, fromRunId], SLOW)).length > 0,
     start: (draft) => perform("launch", [draft]),
     follow: async (logFrom, logBytes) =>
       parseSnapshot(await callScript(machine, "look", [folder, logFrom, logBytes], { outputBytes: logBytes })),

@@ -71,10 +71,14 @@ export async function finish(
   const usage = kind && report ? reportedUsage(report.usage, kind) : null;
   const hasWorked = report?.hasWorked;
   const read = messagesRead(job, progress, report?.read);
-  if (commits.kind === "collected")
-    return recordEnd(job, { outcome, added: commits.added, leftOut, state, read, usage, hasWorked });
+  const ending = { state, usage, hasWorked };
+  if (commits.kind === "collected") {
+    const oversized = kind && progress.restoresOversized ? "settled" : undefined;
+    return recordEnd(job, { ...ending, outcome, added: commits.added, leftOut, read, oversized });
+  }
+  const oversized = commits.kind === "oversized" ? "left" : undefined;
   const lost = failure({ headline: commits.problem, output, exitCode: exit?.code, at: exit?.at });
-  return recordEnd(job, { outcome: outweighsLostWork(outcome, seen) ? outcome : lost, state, usage, hasWorked });
+  return recordEnd(job, { ...ending, outcome: outweighsLostWork(outcome, seen) ? outcome : lost, oversized });
 }
 
 function accountOf({ result, error, denied }: Report, role: Role, clean: Clean): Account {

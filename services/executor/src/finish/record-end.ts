@@ -3,7 +3,7 @@ import type { NextTurn } from "@forgehand/queue";
 import { endRunStalls, readRefusedHosts, readRunSpend } from "@forgehand/db";
 import type { Job } from "../job/job.ts";
 import { isAway } from "../job/locate.ts";
-import { addToProgress } from "../job/progress.ts";
+import { addToProgress, type Progress } from "../job/progress.ts";
 import { reportOnRun } from "../reports.ts";
 import { deleteOutlivedStates, type LeftState, storeState } from "../state/store.ts";
 import { holdsUncollectedWork, isWorkAwaited, sayWhereKept } from "./kept-folder.ts";
@@ -19,6 +19,7 @@ export type Ending = {
   /** The agent's own word, which counts only if the gateway has had no request from it. */
   usage?: Usage | null;
   hasWorked?: boolean;
+  oversized?: Progress["oversized"];
   /** The VM cannot be asked what the run left. */
   isGivenUp?: boolean;
 };
@@ -45,6 +46,7 @@ export async function recordEnd(job: Job, ending: Ending): Promise<NextTurn> {
       if (ending.state) await storeState(tx, run, ending.state);
       await deleteOutlivedStates(tx, run.itemId);
       if (isFolderKept) await addToProgress(tx, run, { isFolderKept });
+      if (ending.oversized) await addToProgress(tx, run, { oversized: ending.oversized });
       await endRunStalls(tx, run);
     },
   );

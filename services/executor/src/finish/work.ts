@@ -3,23 +3,21 @@ import { isFault } from "@forgehand/shared/fault";
 import { bundleOf, cleanCommits, isAncestor, openCache, squashCommits } from "@forgehand/git";
 import { fetchOrigin, inspectBundle } from "../job/commits.ts";
 import type { Job } from "../job/job.ts";
-
-const MAX_BUNDLE_MIB = 32;
+import { changeLimitOf, overLimit } from "../job/oversized.ts";
 
 export type NewWork = { work: Work; bundle: Buffer };
 
 /** What a writing run added, if anything, or why that cannot be had. */
-export type Collected = { kind: "collected"; added: NewWork | null } | { kind: "lost"; problem: string };
+export type Collected = { kind: "collected"; added: NewWork | null } | { kind: "lost" | "oversized"; problem: string };
 
 export const collected = (added: NewWork | null): Collected => ({ kind: "collected", added });
 const lost = (problem: string): Collected => ({ kind: "lost", problem });
 
 export async function readWork(job: Job, base: string, wasCollected: boolean | null): Promise<Collected> {
   if (!wasCollected) return lost("The agent's changes could not be committed. The end of the log says why.");
-  const file = await job.handle.collect("bundle", MAX_BUNDLE_MIB * 1024 * 1024);
-  if (file && file.size > file.content.length) {
-    return lost(`The agent's commits are over the limit of ${MAX_BUNDLE_MIB} MiB. Is build output not ignored?`);
-  }
+  const limit = changeLimitOf(job);
+  const file = await job.handle.collect("bundle", limit);
+  if (file && file.size > file.content.length) return { kind: "oversized", problem: overLimit(file.size, limit) };
   try {
     const { spec } = job;
     const onto = spec.from?.onto;

@@ -38,6 +38,10 @@ export const Progress = z.object({
   killedFor: HaltReason.optional(),
   /** Its commits could not be collected, so its folder stays until the item is finished. */
   isFolderKept: z.boolean().optional(),
+  /** Its workspace begins with an earlier run's change that was over `limits.changeSize`. */
+  restoresOversized: z.boolean().optional(),
+  /** Set at its end. `left`: its folder holds such a change. `settled`: it began with one, and its own was taken. */
+  oversized: z.enum(["left", "settled"]).optional(),
 });
 export type Progress = z.infer<typeof Progress>;
 

@@ -5,6 +5,7 @@ import { cacheName } from "@forgehand/git";
 import { requireProject } from "@forgehand/db";
 import { fetchOrigin } from "../job/commits.ts";
 import { type Job, linkFolderOf } from "../job/job.ts";
+import { findOversized, handOnOversized, withOversizedNote } from "../job/oversized.ts";
 import { EMPTY_LOG } from "../log/capped.ts";
 import type { Progress } from "../job/progress.ts";
 import { planNetwork, projectSources } from "../network/index.ts";
@@ -25,7 +26,8 @@ export async function prepare(job: Job, draft: string, knownBase: string | null)
   const { config, spec, machine, handle } = job;
   const configured = requireProject(config, job.repository);
   const parties = { project: configured, agent: spec.role === "checks" ? null : agentFor(job, configured, spec.role) };
-  const origin = await fetchOrigin(job, knownBase);
+  const oversized = await findOversized(job);
+  const origin = await fetchOrigin(job, oversized?.base ?? knownBase);
   await requireWorkable(origin);
   const lacking = tidyLacking(job, []);
 
@@ -54,10 +56,19 @@ export async function prepare(job: Job, draft: string, knownBase: string | null)
     ...stageFiles({ spec, project, origin, confinement, env }, vm && { ...vm, slot: job.run.slot ?? 1 }),
     ...(agent &&
       spec.role !== "checks" &&
-      (await agentFiles(job, { spec, project, agent, origin, confinement, env, lacking }))),
+      (await agentFiles(job, {
+        spec: oversized ? withOversizedNote(spec, project.limits.changeSize) : spec,
+        project,
+        agent,
+        origin,
+        confinement,
+        env,
+        lacking,
+      }))),
   };
   const { cache: gitDir, base, start } = origin;
   await handle.prepare(draft, files, { gitDir, branch: spec.base, base, start, cache, cacheInside });
+  if (oversized) await handOnOversized(job, draft, oversized);
 
   const progress: Progress = {
     base,
@@ -73,6 +84,7 @@ export async function prepare(job: Job, draft: string, knownBase: string | null)
     log: EMPTY_LOG,
     activity: { size: 0, at: 0 },
     isBridged: hosts !== null,
+    restoresOversized: oversized ? true : undefined,
   };
   const grants = new Map<string, Grant>();
   const common = { runId: job.run.id, project: project.name, sources };

@@ -1,0 +1,5 @@
+# inherit-bundle RUN DRAFT OTHER: gives the draft the bundle that the ended run OTHER left, and says so. An agent could write
+# to that file, so only a stage opens it.
+left=${run%/*}/$2/box/out
+if [ -L "$left" ] || ! is_plain_file "$left/bundle"; then exit 0; fi
+cp "$left/bundle" "$run/$1/given/inherited.bundle" && echo inherited
