@@ -53,7 +53,9 @@ suiteNeeding("bwrap")("a newcomer", () => {
       const before = await runForgehand(["doctor", ...PATIENT], { cwd });
       expect(before).toMatchObject({
         code: 0,
-        stdout: expect.stringMatching(/delivery arrived, c.*model answered.*Ready to work, with 1 warning/s),
+        stdout: expect.stringMatching(
+          /delivery arrived, c.*model answered.*fails on main itself.*Ready to work, with 2 warnings/s,
+        ),
       });
 
       const database = await createDatabase(inject("postgresUrl"));
@@ -68,6 +70,7 @@ suiteNeeding("bwrap")("a newcomer", () => {
         port: expect.stringMatching(/^ok: Forgehand is running/),
         webhook: expect.stringMatching(/^ok: A test delivery arrived/),
         redis: expect.stringMatching(/^fail/),
+        run: expect.stringMatching(/^warn: The check "grep hello hello.txt" fails on main/),
       });
 
       const { number } = await apiOf("operator").post(`/repos/${repo}/issues`, {

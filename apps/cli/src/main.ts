@@ -85,6 +85,7 @@ program
   .command("doctor")
   .description("try the forge, chats, VMs, agents and databases, and say how to mend what fails")
   .option("--skip-login", "do not try the agents' logins, which costs one short request each")
+  .option("--skip-run", "do not run the projects' install, setup and checks on their base branches")
   .option("--webhook-wait <seconds>", "how long a test delivery may take", parseSeconds, 10)
   .option("--json", "print JSON")
   .action(lazy(async () => (await import("./commands/doctor.ts")).doctor));

@@ -12,14 +12,14 @@ export type Config = ReturnType<typeof toConfig> & {
   secrets: string[];
   /** No file sets this. `forgehand eval` does, for the services that it starts. */
   replay?: Replay;
+  /** For the services that `eval` and `doctor` start beside a Forgehand: its data folder, which holds their own. */
+  outerDataDir?: string;
 };
 
 /** Has runs work on a past commit, with what came after it out of their reach. */
 type Replay = {
   /** Runs start here, in place of the base branch's tip. It is in the repository's cache already. */
   base: string | null;
-  /** The real data folder. It holds the one that these services use, and the whole history. */
-  outerDataDir: string;
   /** Takes from a list of hosts those that lead to the forge. */
   withoutForge(entries: string[]): string[];
 };

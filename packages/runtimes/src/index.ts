@@ -11,6 +11,7 @@ export {
   listRuns,
   openRun,
   removeCaches,
+  removeFolder,
   removeSharedPackages,
   type RunHandle,
 } from "./machine/lifecycle.ts";

@@ -17,6 +17,6 @@ export type RuntimeKind<Vm extends VmConfig = VmConfig> = VmKindSettings<Vm> & {
     /** Throws if the VM cannot take runs. `hostKey` is the pinned one, if there is one. */
     connect(config: Config, vm: Vm, hostKey: string | null): Promise<TrialMachine>;
     /** Adds what the kind knows of a failure to connect. */
-    explain?(vm: Vm, failure: Verdict): Promise<Verdict>;
+    explain?(vm: Vm, error: unknown, failure: Verdict): Promise<Verdict>;
   };
 };

@@ -3,7 +3,8 @@ import { explain, Fault, isFault } from "@forgehand/shared/fault";
 
 /** `check` names what was tried, and `subject` the entry of the configuration that it was tried on. */
 export type Topic = { check: string; subject: string };
-export type Finding = Topic & Verdict;
+/** `output` is the end of what a command that failed wrote. */
+export type Finding = Topic & Verdict & { output?: string };
 
 const DEADLINE_MS = 30_000;
 

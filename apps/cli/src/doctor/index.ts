@@ -1,6 +1,7 @@
 import { type Config, warn } from "@forgehand/config";
 import { type Delivery, watchDeliveries } from "@forgehand/forges";
 import { createRedactor } from "@forgehand/shared/text";
+import { checkRuns, type RunOptions } from "./base-run/index.ts";
 import { judgeChat } from "./chat.ts";
 import { examine, type Finding, within } from "./finding.ts";
 import { judgeDataDir, readRecords } from "./postgres.ts";
@@ -12,11 +13,17 @@ import { checkVm } from "./vms.ts";
 const WEBHOOK_WAIT_MS = 10_000;
 const MAX_DELIVERIES = 10_000;
 
-export type Options = { tryLogins?: boolean; webhookWaitMs?: number; onFinding?: (finding: Finding) => void };
+export type Options = {
+  tryLogins?: boolean;
+  webhookWaitMs?: number;
+  onFinding?: (finding: Finding) => void;
+  /** Called once the quick checks are done. Without it, the projects' commands are not run. */
+  beginRuns?: () => RunOptions;
+};
 
 /** Tries everything that the configuration names, side by side. Findings are told in a fixed order, as they are ready. */
 export async function diagnose(config: Config, options: Options = {}): Promise<Finding[]> {
-  const { tryLogins = true, webhookWaitMs = WEBHOOK_WAIT_MS, onFinding } = options;
+  const { tryLogins = true, webhookWaitMs = WEBHOOK_WAIT_MS, onFinding, beginRuns } = options;
   const deliveries: Delivery[] = [];
   function onDelivery(delivery: Delivery): void {
     if (deliveries.length < MAX_DELIVERIES) deliveries.push(delivery);
@@ -56,18 +63,19 @@ export async function diagnose(config: Config, options: Options = {}): Promise<F
 
   const redact = createRedactor(config.secrets);
   const findings: Finding[] = [];
+  function report({ message, remedy, ...rest }: Finding): void {
+    const finding = { ...rest, message: redact(message), remedy: remedy && redact(remedy) };
+    findings.push(finding);
+    onFinding?.(finding);
+  }
   try {
-    for (const part of parts) {
-      for (const { message, remedy, ...rest } of [await part].flat()) {
-        const finding = { ...rest, message: redact(message), remedy: remedy && redact(remedy) };
-        findings.push(finding);
-        onFinding?.(finding);
-      }
-    }
-    return findings;
+    for (const part of parts) for (const finding of [await part].flat()) report(finding);
   } finally {
     await port.release();
     await stopWatching?.();
     await database?.release();
   }
+  // These can take minutes, so they come last, when Forgehand's port is free again.
+  if (beginRuns) await checkRuns(config, { findings, records: records.vms }, beginRuns(), report);
+  return findings;
 }

@@ -21,13 +21,20 @@ export function verdictLines({ status, message, remedy }: Verdict): string {
   return `  ${label}  ${indented(message, INDENT)}${remedy ? `\n${INDENT}→ ${indented(remedy, `${INDENT}  `)}` : ""}`;
 }
 
-/** Prints each finding under its subject. */
-export function createPrinter(): (finding: Finding) => void {
-  let subject = "";
-  return (finding) => {
-    if (finding.subject !== subject) console.log(oneLine(finding.subject));
-    subject = finding.subject;
-    console.log(verdictLines(finding));
+/** Prints each finding, and each line of progress, under its subject. */
+export function createPrinter() {
+  let current = "";
+  function print(subject: string, text: string): void {
+    if (subject !== current) console.log(oneLine(subject));
+    current = subject;
+    console.log(text);
+  }
+  return {
+    finding: (finding: Finding) => {
+      const output = finding.output ? finding.output.split("\n").map((line) => `${INDENT}| ${oneLine(line)}`) : [];
+      print(finding.subject, [verdictLines(finding), ...output].join("\n"));
+    },
+    progress: (subject: string, line: string) => print(subject, `  ...   ${oneLine(line)}`),
   };
 }
 

@@ -18,6 +18,11 @@ function agentsOn(config: Config, vm: VmConfig) {
   });
 }
 
+export function isToolchainDue(vm: VmConfig, records: VmRecord[] | null): boolean {
+  const row = records?.find(({ name }) => name === vm.name);
+  return Boolean(setupOf(vm)?.toolchain.length) && (!row?.setUpFor || row.setupWanted !== null);
+}
+
 /** A VM and its agents. `records` are what Forgehand has stored about VMs, or null if that cannot be read. */
 export async function checkVm(
   config: Config,
@@ -33,7 +38,7 @@ export async function checkVm(
   if (pinsHostKey && !records) return [{ ...topic, ...skip("Not tried, since its pinned host key cannot be read.") }];
 
   const row = records?.find(({ name }) => name === vm.name);
-  const toolchainDue = Boolean(setupOf(vm)?.toolchain.length) && (!row?.setUpFor || row.setupWanted !== null);
+  const toolchainDue = isToolchainDue(vm, records);
   let reached: TrialMachine;
   try {
     reached = await within(doctor.connect(config, vm, row?.hostKey ?? null));
@@ -44,7 +49,7 @@ export async function checkVm(
     }
     const untried = skip(`Not tried, since ${topic.subject} fails.`);
     const skipped = agents.map(({ agent }) => ({ check: "agent", subject: `agents.${agent.name}`, ...untried }));
-    const failure = (await doctor.explain?.(vm, failureOf(error))) ?? failureOf(error);
+    const failure = (await doctor.explain?.(vm, error, failureOf(error))) ?? failureOf(error);
     return [{ ...topic, ...failure }, ...skipped];
   }
 

@@ -1,3 +1,4 @@
+import { isFault } from "@forgehand/shared/fault";
 import { z } from "zod";
 import type { RuntimeKind } from "../kind.ts";
 import { sandboxSetting } from "../sandbox/setting.ts";
@@ -12,7 +13,9 @@ export const local: RuntimeKind<LocalVmConfig> = {
   doctor: {
     check: "sandbox",
     connect: async (config, vm) => (await import("./doctor.ts")).tryLocal(config, vm),
-    explain: async (vm, failure) =>
-      vm.sandbox ? (await import("../sandbox/apparmor.ts")).withAppArmorRemedy(failure) : failure,
+    explain: async (vm, error, failure) =>
+      vm.sandbox && isFault(error, "bad_config")
+        ? (await import("../sandbox/apparmor.ts")).withAppArmorRemedy(failure)
+        : failure,
   },
 };

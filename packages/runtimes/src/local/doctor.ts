@@ -2,12 +2,14 @@ import { mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Config, ok, warn } from "@forgehand/config";
+import { requirePerl } from "../machine/perl.ts";
 import type { TrialMachine } from "../machine/runtime.ts";
 import { type LocalVmConfig, localMachine, requireLocalSandbox } from "./machine.ts";
 
-/** Throws if the VM asks for a sandbox that this machine cannot give. */
+/** Throws if this machine has no Perl, or cannot give the sandbox that the VM asks for. */
 export async function tryLocal(config: Config, vm: LocalVmConfig): Promise<TrialMachine> {
   const machine = localMachine(config, vm);
+  await requirePerl(machine, vm.name);
   if (vm.sandbox) await requireLocalSandbox(machine, vm.name);
   const verdict = vm.sandbox
     ? ok("Bubblewrap starts a sandbox.")

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { RunMessage } from "@forgehand/shared/domain";
 import { git, isObjectId, packOf } from "@forgehand/git";
 import { callScript, type Machine, type ScriptLimits } from "./machine.ts";
@@ -123,6 +124,11 @@ export async function listRuns(machine: Machine): Promise<string[]> {
 /** No run may be using them. */
 export async function removeCaches(machine: Machine, names: string[]): Promise<void> {
   if (names.length > 0) await callScript(machine, "cache-remove", [machine.cachesFolder, ...names], SLOW);
+}
+
+/** For a folder in which nothing runs any more. */
+export async function removeFolder(machine: Machine, folder: string): Promise<void> {
+  await callScript(machine, "cache-remove", [posix.dirname(folder), posix.basename(folder)], SLOW);
 }
 
 export async function removeSharedPackages(machine: Machine): Promise<void> {

@@ -18,7 +18,7 @@ export function privateOf(config: Config): Private {
   const loginKeys = [...config.vms.values()].flatMap((vm) => ("identityFile" in vm ? String(vm.identityFile) : []));
   return {
     folders: [folder],
-    sealed: [config.replay?.outerDataDir ?? config.dataDir],
+    sealed: [config.outerDataDir ?? config.dataDir],
     files: [config.file, join(folder, ".env"), ...appKeys, ...loginKeys],
   };
 }

@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import { type Config, ok, warn } from "@forgehand/config";
 import { fingerprintOf } from "@forgehand/db";
 import { Fault, isFault } from "@forgehand/shared/fault";
+import { requirePerl } from "../machine/perl.ts";
 import type { TrialMachine } from "../machine/runtime.ts";
 import { disconnect } from "./connection.ts";
 import { watchContact } from "./contact.ts";
@@ -20,6 +21,7 @@ export async function trySsh(config: Config, vm: SshVmConfig, pinned: string | n
     const hostKey = pinned ?? (await learnHostKey(vm, contact()));
     const machine = sshMachine(config, owner, vm, { hostKey, generation: 0 }, contact());
     await machine.survey();
+    await requirePerl(machine, vm.name);
     await machine.requireSandbox?.();
     const trust = pinned ? "is the pinned one" : "will be pinned at the next start";
     const login = `Logged in as ${vm.user}@${vm.host}. Its host key, ${fingerprintOf(hostKey)}, ${trust}.`;

@@ -22,10 +22,15 @@ export function projectEnvironment(job: Job, project: ProjectConfig, base: strin
     fixed: (chosen) => ({
       ...place.network.overrides(chosen),
       FORGEHAND_RUN_ID: job.run.id,
-      FORGEHAND_SLOT: String(job.run.slot ?? 1),
+      FORGEHAND_SLOT: String(slotOf(job)),
       FORGEHAND_BASE_SHA: base,
     }),
   };
+}
+
+/** Projects name databases and ports by it, so services that run beside a Forgehand count on from that one's slots. */
+function slotOf({ config, run }: Job): number {
+  return (run.slot ?? 1) + (config.outerDataDir ? (config.vms.get(run.vm)?.slots ?? 0) : 0);
 }
 
 /** Each run has its own, since what one run put in a shared cache would reach the checks of the next. */

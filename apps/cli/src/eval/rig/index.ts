@@ -51,13 +51,13 @@ export async function openRig(real: Config, project: ProjectConfig, folder: stri
   const { contentDomains } = kindOf(FORGE_KINDS, forge);
   const replay: NonNullable<Config["replay"]> = {
     base: null,
-    outerDataDir: real.dataDir,
     withoutForge: (entries) => withoutForge(entries, forge.url, contentDomains),
   };
   const projects = new Map([[project.name, unattended(project)]]);
   const config: Config = {
     ...real,
     dataDir,
+    outerDataDir: real.dataDir,
     replay,
     projects,
     vms: new Map([[vm.name, vm]]),
