@@ -46,3 +46,4 @@ if [ -s ../given/git-attributes ]; then
 fi
 printf '%s\n' "$inside" >../given/git-alternates
 cp ../given/git-alternates .git/objects/info/alternates
+if [ -f ../control/submodules.sh ]; then . ../control/submodules.sh; fi

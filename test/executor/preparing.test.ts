@@ -11,26 +11,21 @@ function cachedPacks(bench) {
   return files.map((name) => join(folder, name));
 }
 
-test("a base with submodules or Git LFS starts no agent, and one that only mentions LFS does", async ({
-  bench,
-  site,
-}) => {
+test("a base with Git LFS starts no agent, and one that only mentions LFS does", async ({ bench, site }) => {
   const scripts = {
-    submodule: `git update-index --add --cacheinfo "160000,$(git rev-parse HEAD),vendor/lib"`,
     lfs: "add art/.gitattributes '*.psd filter=lfs diff=lfs -text'",
     mention: "add .gitattributes '# *.psd filter=lfs'",
   };
   for (const [branch, script] of Object.entries(scripts)) pushCommit(site, bench, { branch, script });
   await bench.start({ script: `echo started; ${give(PLAN)}` });
 
-  const [submodule, lfs, mention] = await Promise.all(Object.keys(scripts).map((base) => bench.run("plan", { base })));
+  const [lfs, mention] = await Promise.all(Object.keys(scripts).map((base) => bench.run("plan", { base })));
 
   const refusal = (reason) => ({
     outcome: { kind: "unworkable", reason: expect.stringMatching(reason) },
     usage: null,
     log: "",
   });
-  expect(submodule).toMatchObject(refusal(/submodule at "vendor\/lib".*Commit its files/));
   expect(lfs).toMatchObject(refusal(/Git LFS \(see "art\/\.gitattributes"\).*Move those files/));
   expect(mention.outcome.kind).toBe("result");
 });

@@ -122,7 +122,7 @@ test("each obstacle in a repository is named, with its remedy", async () => {
   expect(await accessTo(sound, { base: "develop" })).toMatch(/^fail: .* has no branch develop/);
 });
 
-test("LFS, a submodule, and git that is not let through where the API is, fail", async () => {
+test("LFS, and git that is not let through where the API is, fail, and a submodule does not", async () => {
   const repo = await newRepository({ files: { "art/.gitattributes": "*.psd filter=lfs -text\n" } });
   expect((await forgeFindings({ project: { repo } })).git).toMatch(/^fail: The repository uses Git LFS/);
   await withScratch(async (gitDir) => {
@@ -133,7 +133,7 @@ test("LFS, a submodule, and git that is not let through where the API is, fail",
   });
   await expect
     .poll(async () => (await forgeFindings({ project: { repo, base: "linked" } })).git, { timeout: 30_000 })
-    .toMatch(/^fail: The repository has a submodule at "lib"/);
+    .toMatch(/^ok: Git can fetch linked/);
 
   const url = await serving(async ({ url: path, method, headers: { authorization = "" } }, response) => {
     if (!path.startsWith("/api/")) return void response.writeHead(403).end();

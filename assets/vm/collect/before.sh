@@ -4,13 +4,14 @@
 #   made       those of them that are not tracked
 #   changed    the tracked files that setup changed, and `deleted` those that it deleted
 #   ignored, folders   what was ignored, and the folders that were not tracked
+#   submodules   the state of the files in each
 #   patterns   keep what setup made out of the agent's commits
 note_workspace() (
   set -e
   new_repository "$before"
   without_conversions "$before"
   if [ -f .git/info/exclude ]; then cp .git/info/exclude "$before/info/exclude"; fi
-  GIT_DIR=.git git -c core.quotePath=false diff --name-only --no-renames "$start" >"$before/changed" || true
+  GIT_DIR=.git git -c core.quotePath=false diff --name-only --no-renames --ignore-submodules=dirty "$start" >"$before/changed" || true
 
   # shellcheck disable=SC2030 # It is meant for this subshell only.
   export GIT_DIR="$before"
@@ -28,6 +29,7 @@ note_workspace() (
   # This stores no copies, but gives up at the first file that it cannot read.
   attempt git update-index --add --info-only --stdin <"$before/made" || attempt git add --all --ignore-errors || true
   list_ignored >"$before/ignored"
+  in_submodules describe_submodule >"$before/submodules"
   if [ -d .git/info ]; then cat "$before/patterns" >>.git/info/exclude; fi
 )
 

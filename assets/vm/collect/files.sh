@@ -66,7 +66,7 @@ prepare_index() {
     }
     END {
       for (path in staged) if (staged[path] ~ /^160000/) {
-        if (("submodules", path) in list) print path >"held"
+        if (("submodules", path) in list || path in start && start[path] ~ /^160000/) print path >"held"
         else print none "\t" path >"entries"
       }
     }' start staged submodules sparse by-setup ../before/made untouched)

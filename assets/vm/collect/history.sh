@@ -138,6 +138,7 @@ take_stashes() {
 
 # Succeeds if a commit recorded a nested repository as a submodule that the work does not have. No push takes that.
 has_passing_submodule() {
-  git rev-list "$start..$head" | git diff-tree --stdin -r -m | grep -q '^:[0-7]* 160000' &&
-    ! git ls-tree -r -d "$tree" | grep -q '^160000'
+  git ls-tree -r -d "$tree" | grep '^160000' | cut -f 2 >"$own/pointers"
+  [ -n "$(git rev-list "$start..$head" | git diff-tree --stdin -r -m | grep '^:[0-7]* 160000' | cut -f 2 |
+    except "$own/pointers")" ]
 }

@@ -9,7 +9,7 @@ name_other_files() {
   git ls-files >"$own/taken"
   list_ignored | except "$before/ignored" | name ignored
   {
-    GIT_DIR=$before git diff-files --diff-filter=d --name-only | among "$before/made"
+    GIT_DIR=$before git diff-files --ignore-submodules --diff-filter=d --name-only | among "$before/made"
     GIT_DIR=$before git ls-files --others --exclude-standard | grep -v '/"\{0,1\}$' || true
   } | except "$own/taken" "$own/refused" | name setup
 

@@ -47,7 +47,7 @@ build() {
   cat "$box"/given/objects/pack/*.pack |
     sh "$builder/control/check-out.sh" "$run" box/install "$install_branch" "$install_base" "$install_commit" \
       "$install_cache" "$install_objects" >>"$run/log" 2>&1 || return
-  GIT_CONFIG_GLOBAL=/dev/null git -C "$builder/workspace" ls-files -z >"$builder/control/tracked" || return
+  GIT_CONFIG_GLOBAL=/dev/null git -C "$builder/workspace" ls-files -z --recurse-submodules >"$builder/control/tracked" || return
 
   run_inside=$inside inside=$install_inside
   stage work "$(seconds_left)" "$@"

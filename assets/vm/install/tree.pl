@@ -59,7 +59,10 @@ sub strip {
     }
     unlink "$builder/workspace/$file";
   }
-  rmdir for sort { length $b <=> length $a } grep { $is_folder{$_} } keys %is_folder;
+  my @folders = grep { $is_folder{$_} } keys %is_folder;
+  # Those of submodules.
+  for (grep { lstat } map { "$_/.git" } @folders) { remove_tree($_) or fail "$_ cannot be removed" }
+  rmdir for sort { length $b <=> length $a } @folders;
 }
 
 # Lists the links and text files that name the builder's own folders, after that path.

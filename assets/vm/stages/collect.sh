@@ -27,6 +27,7 @@ take_stashes
 parent=$head
 if ! is_ancestor "$start" "$head" || has_passing_submodule; then parent=$start; fi
 name_other_commits
+name_changed_submodules
 head=$parent
 if [ "$tree" != "$(tree_of "$head")" ]; then head=$(commit_on "$head"); fi
 

@@ -107,6 +107,8 @@ export type RepositoryAddress = { remoteId: string; fullName: string };
 
 export type RepositoryFacts = RepositoryAddress & {
   defaultBranch: string;
+  /** What the forge tells people to clone. Forgehand may reach it at another address. */
+  cloneUrls: string[];
   /** Why no pull request can be made there, with the remedy. */
   obstacle: string | null;
   /** The forge's own clock when it answered. */

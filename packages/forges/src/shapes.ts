@@ -17,6 +17,8 @@ export const repository = z.object({
   id: rowId,
   full_name: name,
   default_branch: name,
+  clone_url: z.string().nullish(),
+  ssh_url: z.string().nullish(),
   archived: z.boolean(),
   has_issues: z.boolean(),
   has_pull_requests: z.boolean().optional(),
@@ -69,6 +71,7 @@ export function toFacts<Row extends RepositoryRow>(
     remoteId: String(row.id),
     fullName: row.full_name,
     defaultBranch: row.default_branch,
+    cloneUrls: [row.clone_url, row.ssh_url].flatMap((url) => url || []),
     obstacle: obstacleIn(row),
     readAt: clockOf(response),
   };

@@ -11,5 +11,6 @@ export { type Rebuilt, takeBase, takeBranch, takeMerge } from "./rebuild.ts";
 export { type GitRemote, remoteEnvironment } from "./remote.ts";
 export { cleanCommits, squashCommits } from "./rewrite.ts";
 export { git, gitFault, tryGit } from "./run-git.ts";
+export { gatherSubmodules, type HomeForge, type Submodule, type Submodules } from "./submodules/index.ts";
 export { changedTests, withTestFiles } from "./test-files.ts";
 export { type ForgeRemote, tryTransfer, withBackoff } from "./transfer.ts";

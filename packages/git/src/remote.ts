@@ -3,11 +3,16 @@ import { caBundle } from "./ca-bundle.ts";
 
 export type GitRemote = { url: string; authorization: string; caFile: string | null };
 
+/** A repository that anybody may read. */
+export type OpenRemote = Omit<GitRemote, "authorization"> & { authorization: null };
+
 /** The token goes by environment, so that it is in no argument list and no file. */
-export function remoteEnvironment(remote: GitRemote): Record<string, string> {
+export function remoteEnvironment(remote: GitRemote | OpenRemote): Record<string, string> {
   const settings = Object.entries({
-    [`http.${remote.url}.extraHeader`]: `Authorization: ${remote.authorization}`,
-    "http.followRedirects": "false",
+    ...(remote.authorization !== null && {
+      [`http.${remote.url}.extraHeader`]: `Authorization: ${remote.authorization}`,
+      "http.followRedirects": "false",
+    }),
     // Give up on a transfer that has stood still for a minute.
     "http.lowSpeedLimit": "1",
     "http.lowSpeedTime": "60",

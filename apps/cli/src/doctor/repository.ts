@@ -43,7 +43,7 @@ export function judgeContents(
     const base = await fetchTip(cache, repo.git, repo.base);
     await requireWorkable({ cache, base });
     await read?.(cache, base);
-    return ok(`Git can fetch ${repo.base}, which has no submodules and no LFS.`);
+    return ok(`Git can fetch ${repo.base}, which has no LFS.`);
   }).catch((error: unknown) => {
     if (!isFault(error, "git_slow")) throw error;
     return warn(error.message, "If the repository is large, that is all: a run gives it fifteen minutes.");

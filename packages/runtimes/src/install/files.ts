@@ -1,8 +1,10 @@
 // The box in which a run's supervisor has the project's `install` run. `assets/vm/install` has the programs.
+import type { Submodule } from "@forgehand/git";
 import { commandFiles } from "../machine/box.ts";
 import type { BoxFiles } from "../machine/lifecycle.ts";
 import type { Confinement } from "../machine/machine.ts";
 import { asArguments, assignments, readAsset, vmScript } from "../machine/shell.ts";
+import { submoduleFiles } from "../machine/submodules.ts";
 
 /** What is installed depends on the versions of these, where the VM has them. */
 const TOOLS = "node npm pnpm yarn bun deno python python3 uv poetry ruby bundle php composer go cargo rustc java cc";
@@ -12,7 +14,7 @@ export type InstallPlan = {
   /** Stands for all that the result depends on, as far as the executor knows it. */
   key: string;
   /** `commit` is `base` if the result is to be shared, and else the run's own. */
-  checkout: { branch: string; base: string; commit: string; cache: string };
+  checkout: { branch: string; base: string; commit: string; cache: string; submodules: Submodule[] };
   confinement: Confinement;
   variables: Record<string, string>;
   /** Further files, by their path in this box. */
@@ -47,6 +49,7 @@ export function installFiles(plan: InstallPlan): BoxFiles {
   const files = {
     ...plan.files,
     ...confinement.files,
+    ...submoduleFiles(checkout.submodules),
     "control/supervise.sh": readAsset("install", "supervise.sh"),
     "control/settings.sh": assignments(settings) + asArguments([...command, "perl", `${inside}/given/keeper.pl`]),
     "control/check-out.sh": vmScript("check-out"),

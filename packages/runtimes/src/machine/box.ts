@@ -40,7 +40,9 @@ export function supervisedFiles(
 
 /** The functions with which a writing run's stages tell the agent's changes from all else in its workspace. */
 export function collectingScript(): string {
-  return ["git", "before", "history", "files", "left-out"].map((name) => readAsset(`collect/${name}.sh`)).join("\n");
+  return ["git", "before", "history", "files", "left-out", "submodules"]
+    .map((name) => readAsset(`collect/${name}.sh`))
+    .join("\n");
 }
 
 /** Commands that a stage runs in order, a file each. */

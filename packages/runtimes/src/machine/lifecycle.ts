@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import type { RunMessage } from "@forgehand/shared/domain";
-import { git, isObjectId, packOf } from "@forgehand/git";
+import { git, isObjectId, packOf, type Submodule } from "@forgehand/git";
 import { callScript, type Machine, type ScriptLimits } from "./machine.ts";
 import { type HaltReason, parseSnapshot, type RunSnapshot } from "./snapshot.ts";
+import { submoduleFiles, submoduleHistories } from "./submodules.ts";
 
 const SLOW = { deadlineMs: 15 * 60_000 };
 
@@ -16,7 +17,7 @@ type LeftFile = { size: number; writtenAt: Date; content: Buffer };
 type History = { gitDir: string; base: string; cache: string };
 
 /** The workspace begins at `start`, with `branch` at `base`. `cacheInside` is the cache as the stages see it. */
-type Checkout = History & { branch: string; start: string; cacheInside: string };
+type Checkout = History & { branch: string; start: string; cacheInside: string; submodules?: Submodule[] };
 
 /** The lifecycle of one run, which is the same on every runtime. `assets/vm/lib.sh` describes the run's folder. */
 export type RunHandle = {
@@ -71,11 +72,14 @@ export function openRun(machine: Machine, runId: string): RunHandle {
   return {
     box: `${folder}/box`,
     async prepare(draft, files, checkout) {
-      const entries = Object.entries(files).map(([path, content]) => ({ path, bytes: toBytes(content) }));
+      const submodules = checkout?.submodules ?? [];
+      const all = { ...files, ...submoduleFiles(submodules) };
+      const entries = Object.entries(all).map(([path, content]) => ({ path, bytes: toBytes(content) }));
       const sizes = entries.flatMap(({ path, bytes }) => [path, bytes.length]);
       await perform("put", [draft, ...sizes], { ...SLOW, input: entries.map(({ bytes }) => bytes) });
       if (!checkout) return;
       await fillCache(draft, checkout, "trust");
+      for (const history of submoduleHistories(submodules, checkout.cache)) await fillCache(draft, history, "trust");
       // An item's own commits go to its workspace alone, so no other item sees them.
       const { gitDir, branch, base, start, cache, cacheInside } = checkout;
       const input = start === base ? [] : packOf(gitDir, start, [base]);

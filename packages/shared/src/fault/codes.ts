@@ -69,6 +69,7 @@ export type FaultCode =
   | "refused"
   | "repository_unusable"
   | "too_large"
+  | "submodule_lacking"
   | "unworkable"
   | "vm_blocked"
   | "vm_dropped"

@@ -16,10 +16,30 @@ save() { git add -A; git commit -qm "\${1:-Change}"; }
 `;
 const FILES = "put README Hello; seq 20 >numbers; put src/main.js; put .gitignore ignored/";
 
+/** Only the first has content: two commits of the file `version`. No `.gitmodules` declares them. */
+function submodulesAt(paths) {
+  const { gitDir, headAfter } = createRepository();
+  const commit = headAfter("put version 1; put .gitignore built; save; put version 2; save");
+  const content = { url: "https://forge.test/team/lib.git", gitDir, cacheName: "lib" };
+  return {
+    script: paths
+      .map((path) => `git update-index --add --cacheinfo 160000,${commit},${path}; git commit -qm Link`)
+      .join("\n"),
+    list: paths.map((path, index) => ({
+      path,
+      parent: ".",
+      name: path,
+      commit,
+      content: index === 0 ? content : null,
+    })),
+  };
+}
+
 /** Runs an agent, in shell, on a base and on earlier work that adds the file `earlier`. */
-async function collect(agent, { files = "", setup = "" } = {}) {
+async function collect(agent, { files = "", setup = "", hasSubmodules = false } = {}) {
   const { gitDir, sh, headAfter } = createRepository();
-  const base = headAfter(`${FILES}; save\n${files}`);
+  const lib = hasSubmodules && submodulesAt(["lib", "absent"]);
+  const base = headAfter(`${FILES}; save\n${files}${lib ? lib.script : ""}`);
   const start = headAfter("put earlier; git add earlier; git commit -qm Earlier");
   const machine = localMachine({ dataDir: join(dirname(gitDir), "data") }, { name: "local", sandbox: false });
   const handle = openRun(machine, "run");
@@ -37,7 +57,15 @@ async function collect(agent, { files = "", setup = "" } = {}) {
     "given/prompt.md": "",
     "given/commit-message": "Collected\n",
   };
-  await handle.prepare("box", boxFiles, { gitDir, branch: "main", base, start, cache, cacheInside: cache });
+  await handle.prepare("box", boxFiles, {
+    gitDir,
+    branch: "main",
+    base,
+    start,
+    cache,
+    cacheInside: cache,
+    submodules: lib ? lib.list : [],
+  });
   const stage = (name) =>
     execFileSync("sh", [`${handle.box}/given/${name}.sh`, handle.box], {
       env: { PATH: variables.PATH },
@@ -142,6 +170,34 @@ test("a nested repository that was committed as a submodule comes as files, and 
 
   expect([accident.changed, accident.subjects()]).toEqual([["app/a"], ["Collected"]]);
   expect(declared.mode("app")).toBe("160000");
+});
+
+test.each([
+  ["builds in it", "put lib/built", [], []],
+  ["edits a file that setup changed too", "put lib/version more", [], ["lib"]],
+  ["adds a file to one that is empty", "put absent/new", [], ["absent"]],
+  ["commits in it", "cd lib; put new; save", [], ["lib"]],
+  ["stages a move, and edits it", "git -C lib checkout -qf HEAD^; put lib/new; git add lib", ["lib"], ["lib"]],
+  ["commits a nested repository beside it", "git init -q app; (cd app; put a; save); save 2>/dev/null", ["app/a"], []],
+])(
+  "a submodule's pointer is the only part of it that is taken, when the agent %s",
+  async (_, agent, changed, leftOut) => {
+    const work = await collect(agent, { hasSubmodules: true, setup: "put lib/version setup" });
+
+    expect([work.changed, work.leftOut]).toEqual([changed, leftOut]);
+    expect(work.subjects()).toEqual(changed.length > 0 ? ["Collected"] : []);
+  },
+);
+
+test("a clean move of a submodule leaves nothing out, and collecting runs none of the submodule's programs", async () => {
+  const work = await collect(
+    `git -C lib checkout -q HEAD^; git add lib; touch -t 200001010000 lib/version
+    mkdir lib/.git/info; echo '* filter=mark' >lib/.git/info/attributes
+    git -C lib config filter.mark.clean "touch $PWD/ran; cat"; git -C lib config core.fsmonitor "touch $PWD/ran; :"`,
+    { hasSubmodules: true },
+  );
+
+  expect([work.again().changed, work.leftOut]).toEqual([["lib"], []]);
 });
 
 test("a commit that the controller would refuse costs its message and not its changes", async () => {

@@ -13,6 +13,7 @@ const REASONS = {
   branch: "is another branch, with commits that the agent did not merge",
   commit: "is a commit that the agent left on no branch",
   stash: "has changes that the agent stashed and never took back",
+  submodule: "is a submodule, and only a staged move to a commit that its repository has can be pushed",
   refused: "cannot be read, or has a name or a kind that git does not store",
   worktree: "is a second git work tree",
   undone: "was changed by the project's setup, and not by the agent",

@@ -16,6 +16,7 @@ import { projectEnvironment } from "./environment.ts";
 import { planInstall } from "./install.ts";
 import { tidyLacking } from "./lacking.ts";
 import { stageFiles } from "./stage-files.ts";
+import { fetchSubmodules } from "./submodules.ts";
 import { requireWorkable } from "./workable.ts";
 
 /** `grants` are by their tokens. A run that has no need of the gateway has none. */
@@ -29,7 +30,8 @@ export async function prepare(job: Job, draft: string, knownBase: string | null)
   const oversized = await findOversized(job);
   const origin = await fetchOrigin(job, oversized?.base ?? knownBase);
   await requireWorkable(origin);
-  const lacking = tidyLacking(job, []);
+  const submodules = await fetchSubmodules(job, origin);
+  const lacking = tidyLacking(job, [...submodules.lacking]);
 
   await machine.requireSandbox?.();
   const { home, path, absolute } = await machine.survey();
@@ -47,7 +49,7 @@ export async function prepare(job: Job, draft: string, knownBase: string | null)
   const { inside, cacheInside } = confinement;
   const env = projectEnvironment(job, project, origin.base, { path, inside, network });
   const place = { box, cache, home, path, absolute, hosts: [...more, ...sources] };
-  const install = await planInstall(job, configured, origin, place);
+  const install = await planInstall(job, configured, origin, place, submodules);
   const vm = config.vms.get(job.run.vm);
   const files = {
     "control/owner": cacheName(job.repository),
@@ -67,7 +69,15 @@ export async function prepare(job: Job, draft: string, knownBase: string | null)
       }))),
   };
   const { cache: gitDir, base, start } = origin;
-  await handle.prepare(draft, files, { gitDir, branch: spec.base, base, start, cache, cacheInside });
+  await handle.prepare(draft, files, {
+    gitDir,
+    branch: spec.base,
+    base,
+    start,
+    cache,
+    cacheInside,
+    submodules: submodules.list,
+  });
   if (oversized) await handOnOversized(job, draft, oversized);
 
   const progress: Progress = {

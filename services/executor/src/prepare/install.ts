@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type { ProjectConfig } from "@forgehand/config";
+import type { Submodules } from "@forgehand/git";
 import { type BoxFiles, installBoxIn, installFiles, setupKey } from "@forgehand/runtimes";
 import type { Origin } from "../job/commits.ts";
 import { type Job, linkFolderOf } from "../job/job.ts";
@@ -22,12 +23,13 @@ export async function planInstall(
   configured: ProjectConfig,
   { cache: gitDir, base, start }: Origin,
   place: Place,
+  submodules: Submodules,
 ): Promise<Install | null> {
   const { config, machine, spec } = job;
   const { install } = configured;
   if (!install) return null;
   const inputs = await listInputs(gitDir, base, install.inputs);
-  const isOwn = start !== base && inputs !== (await listInputs(gitDir, start, install.inputs));
+  const isOwn = submodules.areMoved || (start !== base && inputs !== (await listInputs(gitDir, start, install.inputs)));
 
   const { cache, home, path } = place;
   const box = installBoxIn(place.box);
@@ -48,11 +50,16 @@ export async function planInstall(
   const toolchain = [vm && setupKey(job.vm?.generation ?? 0, vm), job.vm?.generation ?? 0, path];
   const sources = Object.entries(network.files).filter(([name]) => name.startsWith("home/"));
   const state = [install.run, inputs, configured.env, spec.base, toolchain, sources, confined.command.length > 0];
+  // The globs do not see into a submodule, so each one counts as an input.
+  const supplied = submodules.list.flatMap(({ path: folder, commit, content }) => (content ? [folder, commit] : []));
   const unmatched = inputs === "" && install.inputs.length > 0 ? "no file matches install.inputs" : null;
   const files = installFiles({
     commands: install.run,
-    key: createHash("sha256").update(JSON.stringify(state)).digest("hex").slice(0, 32),
-    checkout: { branch: spec.base, base, commit: isOwn ? start : base, cache },
+    key: createHash("sha256")
+      .update(JSON.stringify([...state, ...supplied]))
+      .digest("hex")
+      .slice(0, 32),
+    checkout: { branch: spec.base, base, commit: isOwn ? start : base, cache, submodules: submodules.list },
     confinement,
     variables: { ...env.chosen, ...env.fixed(env.chosen) },
     files: network.files,

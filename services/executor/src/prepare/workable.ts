@@ -1,23 +1,13 @@
 import { cut } from "@forgehand/shared/text";
 import { Fault } from "@forgehand/shared/fault";
-import { git, gitFault, tryGit } from "@forgehand/git";
+import { gitFault, tryGit } from "@forgehand/git";
 import type { Origin } from "../job/commits.ts";
 
-const GITLINK_MODE = "160000 ";
 const MAX_PATH_SHOWN = 200;
 
 /** Throws `unworkable` if the base commit needs more than git's own objects, which are all that reach a VM. */
 export async function requireWorkable({ cache, base }: Pick<Origin, "cache" | "base">): Promise<void> {
-  const [submodule, attributes] = await Promise.all([findSubmodule(cache, base), findLfsRule(cache, base)]);
-  if (submodule) {
-    throw new Fault(
-      "unworkable",
-      `The repository has a submodule at ${shown(submodule)}, and Forgehand does not support submodules.`,
-      {
-        remedy: "Commit its files in its place, or fetch them in the project's setup, or use a base branch without it.",
-      },
-    );
-  }
+  const attributes = await findLfsRule(cache, base);
   if (attributes) {
     throw new Fault(
       "unworkable",
@@ -27,13 +17,6 @@ export async function requireWorkable({ cache, base }: Pick<Origin, "cache" | "b
       },
     );
   }
-}
-
-async function findSubmodule(cache: string, commit: string): Promise<string | undefined> {
-  // With -d, only folders and submodules are listed, which keeps this small for a large tree.
-  const entries = (await git(cache, ["ls-tree", "-r", "-d", "-z", commit])).split("\0");
-  const entry = entries.find((each) => each.startsWith(GITLINK_MODE));
-  return entry?.slice(entry.indexOf("\t") + 1);
 }
 
 async function findLfsRule(cache: string, commit: string): Promise<string | undefined> {

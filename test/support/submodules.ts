@@ -1,0 +1,24 @@
+import { execFile } from "node:child_process";
+import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { remoteEnvironment } from "../../packages/git/src/remote.ts";
+
+/** Adds a commit to `main`, or to a new branch, and gives its id. `links` are `[path, url, commit]`. */
+export async function commitTo(folder, remote, { files = {}, links = [], branch = "main" }) {
+  const script = [
+    'set -e; git clone -q "$URL" .',
+    ...Object.entries(files).map(([path, text]) => `echo '${text}' >'${path}'; git add '${path}'`),
+    ...links.flatMap(([path, url, commit]) => [
+      `git update-index --add --cacheinfo '160000,${commit},${path}'`,
+      ...Object.entries(url ? { path, url } : {}).map(
+        ([key, value]) => `git config -f .gitmodules 'submodule.${path}.${key}' '${value}'; git add .gitmodules`,
+      ),
+    ]),
+    "git -c user.name=Tester -c user.email=tester@example.invalid commit -q --allow-empty -m Change",
+    `git push -q origin HEAD:refs/heads/${branch}; git rev-parse HEAD`,
+  ].join("\n");
+  const env = { PATH: process.env.PATH, URL: remote.url, ...remoteEnvironment({ caFile: null, ...remote }) };
+  const { stdout } = await promisify(execFile)("sh", ["-c", script], { cwd: mkdtempSync(join(folder, "clone-")), env });
+  return stdout.trim();
+}
