@@ -23,7 +23,8 @@ cd "$draft/workspace"
 use_format_of "$base"
 git init --quiet --template= .
 mkdir -p .git/info .git/hooks .git/objects/info ../given/objects/pack
-printf '[user]\n\tname = Forgehand\n\temail = forgehand@noreply.invalid\n[gc]\n\tauto = 0\n' >../home/.gitconfig
+printf '[user]\n\tname = Forgehand\n\temail = forgehand@localhost\n[gc]\n\tauto = 0\n' >../home/.gitconfig
+if [ -f ../given/git-user ]; then cat ../given/git-user >>../home/.gitconfig; fi
 cat .git/config ../home/.gitconfig >../given/git-config
 cp ../given/git-config .git/config
 printf '%s\n' "$cache/objects" >.git/objects/info/alternates

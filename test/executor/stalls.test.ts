@@ -29,6 +29,25 @@ function fillDisk(run) {
   return () => rmSync(file);
 }
 
+test("a run that goes on from stored work commits as the bot while the forge is away", { tags: "long" }, async ({
+  bench,
+  forge,
+  site,
+}) => {
+  const script = `git config user.email >>seen; ${give(DONE)}`;
+  await bench.start({ ...forge.settings, script, project: { commits: { name: "Robot" } } });
+  const { work: from } = await bench.run("implement");
+  await bench.shutDown();
+  forge.answerGit(503, "/");
+  await bench.start();
+
+  const { work } = await bench.run("repair", { from });
+
+  const [email, again] = bench.git("show", `${work.head}:seen`).split("\n");
+  expect([email.split("@")[0], again]).toEqual([site.gitea.admin.login, email]);
+  expect(bench.git("log", "-2", "--format=%an %ae", work.head)).toBe(`Robot ${email}\nRobot ${email}`);
+});
+
 test.runIf(existsSync("/dev/full"))(
   "a run that ends on a full disk says so, and ends whole once there is room",
   async ({ bench }) => {

@@ -2,6 +2,7 @@ import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { BOT_SCOPES, createAccount, findGitea, startGitea } from "../../apps/demo/src/gitea/index.ts";
 import { buildCli } from "./build.ts";
+import { giteaSigning } from "./gitea-signing.ts";
 import { startTestPostgres } from "./postgres.ts";
 
 /** One Postgres, one Gitea and one fresh build serve all whole-system tests. Each test has its own database and repository. */
@@ -13,9 +14,15 @@ export default async function setup({ provide }) {
   const cli = await buildCli(build);
 
   const binary = await findGitea({ env: process.env, onProgress: console.log });
+  const signing = await giteaSigning();
   // The small page size makes every test meet a server that caps pages below what was asked.
   const git = { PATH: process.env.TEST_GITEA_GIT ?? "git" };
-  const settings = { api: { MAX_RESPONSE_ITEMS: "5" }, actions: { ENABLED: true }, git };
+  const settings = {
+    api: { MAX_RESPONSE_ITEMS: "5" },
+    actions: { ENABLED: true },
+    git,
+    "repository.signing": signing.settings,
+  };
   const [postgres, gitea] = await Promise.all([startTestPostgres(), startGitea({ binary, settings })]);
 
   provide("accounts", {
@@ -29,5 +36,6 @@ export default async function setup({ provide }) {
   provide("postgresUrl", postgres.url);
   provide("postgresPidFile", postgres.pidFile);
   provide("gitea", { url: gitea.url, admin: gitea.admin });
-  return () => Promise.all([postgres.stop(), gitea.stop(), rm(build, { recursive: true })]).then(() => {});
+  return () =>
+    Promise.all([postgres.stop(), gitea.stop(), signing.remove(), rm(build, { recursive: true })]).then(() => {});
 }

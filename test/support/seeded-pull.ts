@@ -15,8 +15,8 @@ export function adapterOf(world, role = "bot") {
   return open(config, null, NO_BACKOFF).repository({ remoteId: String(id), fullName });
 }
 
-/** Gitea's API has no route for a reply in a thread, so this posts the form that a browser would. */
-async function postForm(role, path, fields) {
+/** For what Gitea's API has no route for. What it gives reads a page, or posts the form that a browser would. */
+export async function signIn(role) {
   const { login, password } = inject("accounts")[role];
   const cookies = new Map();
   async function visit(page, form) {
@@ -26,13 +26,16 @@ async function postForm(role, path, fields) {
       ...(form && { method: "POST", body: new URLSearchParams({ ...form, _csrf: cookies.get("_csrf") ?? "" }) }),
     });
     for (const cookie of response.headers.getSetCookie()) cookies.set(...cookie.split(";")[0].split("="));
-    await response.arrayBuffer();
+    const text = await response.text();
     if (response.status >= 400) throw new Error(`${page} answered ${response.status}`);
+    return text;
   }
   await visit("/user/login", { user_name: login, password });
   await visit("/user/settings");
-  await visit(path, fields);
+  return visit;
 }
+
+const postForm = async (role, path, fields) => (await signIn(role))(path, fields);
 
 /** Opens a pull request as the bot, with three lines in hello.txt, and gives what people can do to it. */
 export async function openPull(world, { branch = "work", draft = false, files = {} } = {}) {

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { type Role, roleOf, ROLES } from "@forgehand/shared/domain";
+import { commits } from "./commits.ts";
 import { duration, durationOrNever, nullIfNever } from "./duration.ts";
 import { install } from "./install.ts";
 import { defaulted, optional, optionalList } from "./keys.ts";
@@ -110,6 +111,7 @@ export function projectKeys(folder: string) {
       "Globs of the files that are tests. It replaces the default, and that of `defaults`.",
       "[The usual conventions](../guide/review.md#see-whether-the-tests-prove-the-change)",
     ),
+    commits: commits(folder).describe("[Whose name is on the commits](../guide/commits.md), and how they are signed."),
     protectedPaths: optionalList(globs, "Globs that no commit may touch, besides the built-in ones."),
     network: optional(
       network,

@@ -55,6 +55,7 @@ export function collectSecrets(config: Omit<Config, "secrets">, kinds: Kinds, su
       forge.webhookSecret,
       forge.app?.privateKey ?? null,
     ]),
+    ...[...config.projects.values()].map(({ commits }) => commits.signingKeyFile?.text.trim() ?? null),
     ...ownSecrets(kinds.forges, config.forges),
     ...ownSecrets(kinds.chats, config.chats),
     ...ownSecrets(kinds.agents, config.agents),

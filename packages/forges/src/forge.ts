@@ -1,5 +1,5 @@
 import type { IssueLink, Pull } from "@forgehand/shared/domain";
-import type { GitRemote } from "@forgehand/git";
+import type { GitRemote, Identity } from "@forgehand/git";
 import type { SortKey } from "./sort-key.ts";
 
 /**
@@ -28,6 +28,8 @@ export type ForgeRepository = IssueApi &
   CiApi & {
     /** Ask before each transfer, since the credentials may expire. */
     git(): Promise<GitRemote>;
+    /** The name and address by which the forge knows a commit as the bot's. */
+    botIdentity(): Promise<Identity>;
     hasBranch(name: string): Promise<boolean>;
     closeIssue(number: number): Promise<void>;
     closePull(number: number): Promise<void>;

@@ -1,5 +1,6 @@
-import type { GitRemote } from "@forgehand/git";
+import type { GitRemote, Identity } from "@forgehand/git";
 import type { Forge, RepositoryFacts } from "./forge.ts";
+import type { MergeRules } from "./merge-rules.ts";
 
 /**
  * What `init` and `doctor` need of a forge. It works without a database, and nothing here retries. Every fault carries a
@@ -16,6 +17,11 @@ export type ForgeSetup = Pick<Forge, "readWebhook"> & {
   listAssignable(repo: string): Promise<string[]>;
   /** `botCanChange` is null where the branch has rules, and the forge does not say what they allow. */
   findBranch(repo: string, name: string): Promise<{ botCanChange: boolean | null } | null>;
+  /** What a pull request from the branch `work` would have to meet. That branch need not exist. */
+  readMergeRules(repo: string, base: string, work: string): Promise<MergeRules>;
+  botIdentity(repo: string): Promise<Identity>;
+  /** The SSH keys of the bot's account that can sign commits, each as in a .pub file. */
+  listSigningKeys(): Promise<string[]>;
   /** Leaves one webhook to `target`, with this secret. The token must be that of an administrator of the repository. */
   ensureWebhook(repo: string, hook: { target: string; secret: string }): Promise<"created" | "replaced">;
   /** Has the repository's webhooks deliver something that `readWebhook` reads as this commit. */
@@ -24,6 +30,7 @@ export type ForgeSetup = Pick<Forge, "readWebhook"> & {
   howTo: {
     makeToken: string;
     makeAdminToken: string;
+    addSigningKey: string;
     grantAccess(repo: string, login: string): string;
     protectBranch(repo: string, branch: string): string;
     addWebhook(repo: string, target: string): string;

@@ -1,11 +1,13 @@
 import { Fault } from "@forgehand/shared/fault";
 import { createMessageCleaner, createSecretFinder } from "@forgehand/shared/text";
+import { type Committer, lineFor, NOBODY } from "./committer.ts";
+import { formatOf } from "./format.ts";
 import { readObjects } from "./objects.ts";
 import { git } from "./run-git.ts";
+import { type SigningKey, signatureOf } from "./signature.ts";
 
 const MAX_COMMITS = 500;
 const MAX_COMMITS_MIB = 4;
-const NOBODY = "Forgehand <forgehand@localhost>";
 
 /** The commits that lead to `head`, without any that lead to one of `not`. */
 export type Range = { head: string; not: string[] };
@@ -48,25 +50,33 @@ function parse(id: string, raw: Buffer): Commit {
   return { id, raw, tree: first("tree"), parents, author: first("author"), committer: first("committer"), message };
 }
 
-export function writeCommit(cache: string, { tree, parents, author, committer, message }: CommitFields) {
+/** The same fields and key always give the same commit. */
+export function writeCommit(cache: string, fields: CommitFields, key: SigningKey | null = null) {
+  const { tree, parents, author, committer, message } = fields;
   const headers = [
     `tree ${tree}`,
     ...parents.map((id) => `parent ${id}`),
     `author ${author}`,
     `committer ${committer}`,
   ];
-  const input = Buffer.from(`${headers.join("\n")}\n\n${message}`);
-  return git(cache, ["hash-object", "-t", "commit", "-w", "--stdin"], { input });
+  const text = () => `${headers.join("\n")}\n\n${message}`;
+  if (key)
+    headers.push(`${formatOf(tree) === "sha256" ? "gpgsig-sha256" : "gpgsig"} ${signatureOf(text(), key).join("\n ")}`);
+  return git(cache, ["hash-object", "-t", "commit", "-w", "--stdin"], { input: Buffer.from(text()) });
+}
+
+/** A merge of the bot's. It has the time of its newest parent, so that a retry makes the same commit. */
+export async function writeMerge(cache: string, fields: Omit<CommitFields, "author" | "committer">, bot: Committer) {
+  const times = await git(cache, ["log", "--no-walk", "--format=%ct", "--end-of-options", ...fields.parents]);
+  const person = lineFor(bot, `${Math.max(...times.split("\n").map(Number))} +0000`);
+  return writeCommit(cache, { ...fields, author: person, committer: person }, bot.key);
 }
 
 /** One idea of a clean commit, for the side that rewrites and the side that verifies. */
 export function createCommitCleaner(secrets: string[]) {
   const cleanMessage = createMessageCleaner(secrets);
   const findSecrets = createSecretFinder(secrets);
-  const cleanPerson = (line: string) =>
-    findSecrets(Buffer.from(line)).length > 0
-      ? `${NOBODY} ${/\d{1,20} [+-]\d{4}$/.exec(line.slice(-30))?.[0] ?? "0 +0000"}`
-      : line;
+  const cleanPerson = (line: string) => (findSecrets(Buffer.from(line)).length > 0 ? lineFor(NOBODY, line) : line);
   return {
     cleanMessage,
     isClean: ({ raw, message }: Commit) =>

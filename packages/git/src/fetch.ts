@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Fault, isFault } from "@forgehand/shared/fault";
 import { shortDigest } from "./cache.ts";
+import { type Range, revisionsOf } from "./commits.ts";
 import { removeStaleLocks } from "./damage.ts";
 import { hasCommit } from "./read.ts";
 import { git, gitFault, tryGit } from "./run-git.ts";
@@ -48,10 +49,18 @@ async function fetchRef(cache: string, remote: ForgeRemote, wanted: string, sign
   }
   if (!result.ok) throw gitFault(FETCH, result);
   const tip = await git(cache, ["rev-parse", "--verify", `${ref}^{commit}`]);
-  // This ref only makes the next fetch smaller, so losing a race for it does no harm.
+  // This ref makes the next fetch smaller, and records what the forge has. Whoever wins a race for it does both.
   await tryGit(cache, ["update-ref", `refs/fetched/${shortDigest(wanted)}`, tip]);
   await tryGit(cache, ["update-ref", "-d", ref]);
   return tip;
+}
+
+/** The commits of a range that no fetch from the forge has brought. */
+export async function unfetchedIn(cache: string, range: Range): Promise<Set<string>> {
+  const notFetched = ["--not", "--glob=refs/fetched/*", "--not"];
+  return new Set(
+    (await git(cache, ["rev-list", ...notFetched, "--end-of-options", ...revisionsOf(range)])).split("\n"),
+  );
 }
 
 /** Makes sure that the cache has a commit of the base branch, even one that a force push has since removed. */

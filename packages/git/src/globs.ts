@@ -22,6 +22,9 @@ function withDeadline<T>(work: () => T, isLastTry = false): T {
   }
 }
 
+/** For a name that is no path, such as a branch's: a match of its start is not enough. Throws `too_large`. */
+export const matchesGlob = (glob: string, name: string) => withDeadline(() => new Minimatch(glob, OPTIONS).match(name));
+
 /** Takes names in the form that the globs were given in. Both throw `too_large`. */
 export type Globs = {
   /** The paths that match, or lie in a folder that does. */

@@ -1,9 +1,10 @@
 export { bundleOf, headOfBundle, importBundle } from "./bundle.ts";
 export { cacheName, openCache, removeRetiredCaches } from "./cache.ts";
-export { type Commit, createCommitCleaner, listCommits, type Range, writeCommit } from "./commits.ts";
+export { type Commit, createCommitCleaner, listCommits, type Range, writeMerge } from "./commits.ts";
+export { type Committer, gitConfigOf, type Identity, identityOf, NOBODY } from "./committer.ts";
 export { fetchBaseCommit, fetchBranch, fetchPullHead, findTip, hasBranch } from "./fetch.ts";
 export { emptyTreeFor, formatOf, isObjectId, useFormat } from "./format.ts";
-export { compileGlobs } from "./globs.ts";
+export { compileGlobs, matchesGlob } from "./globs.ts";
 export { isAncestor, mergeBases, mergeTrees, unresolvedIn } from "./merge.ts";
 export { gitBytes, readObjects } from "./objects.ts";
 export { hasCommit, packOf, readFileAt } from "./read.ts";

@@ -1,6 +1,7 @@
 // Rebuilds work that has not been pushed on top of commits that came meanwhile. Nothing that was pushed is rewritten.
 import type { Work } from "@forgehand/shared/domain";
-import { newestCommits, writeCommit } from "./commits.ts";
+import { newestCommits, writeCommit, writeMerge } from "./commits.ts";
+import { type Committer, lineFor } from "./committer.ts";
 import { isAncestor, mergeBases, mergeTrees } from "./merge.ts";
 import { git } from "./run-git.ts";
 
@@ -16,16 +17,18 @@ async function workAt(cache: string, head: string, baseTip: string, onto?: strin
 }
 
 /** One commit in the place of `from..head`, with their messages and the last one's author. */
-async function replace(cache: string, from: string, head: string, tree: string, parents: string[]): Promise<string> {
-  const commits = await newestCommits(cache, { head, not: [from, ...parents] }, 20);
+async function replace(
+  cache: string,
+  from: string,
+  head: string,
+  place: { tree: string; parents: string[] },
+  bot: Committer,
+): Promise<string> {
+  const commits = await newestCommits(cache, { head, not: [from, ...place.parents] }, 20);
   const last = commits.at(-1);
   if (!last) throw new Error(`There is no commit between ${from} and ${head}.`);
-  return writeCommit(cache, {
-    ...last,
-    tree,
-    parents,
-    message: commits.map(({ message }) => message.trim()).join("\n\n") + "\n",
-  });
+  const message = commits.map((commit) => commit.message.trim()).join("\n\n") + "\n";
+  return writeCommit(cache, { ...last, ...place, committer: lineFor(bot, last.committer), message }, bot.key);
 }
 
 /** The parents of a commit on `onto`. The base is one of them when the work has merged a newer one. */
@@ -34,7 +37,12 @@ export async function parentsOn(cache: string, onto: string, base: string): Prom
 }
 
 /** Takes in what people did to the branch, a force push included. Null when they did nothing. */
-export async function takeBranch(cache: string, work: Work, { tip, baseTip }: Tips): Promise<Rebuilt | null> {
+export async function takeBranch(
+  cache: string,
+  work: Work,
+  { tip, baseTip }: Tips,
+  bot: Committer,
+): Promise<Rebuilt | null> {
   const from = work.onto ?? work.base;
   if (tip === from) return null;
   if (work.head === from || (await isAncestor(cache, work.head, tip)))
@@ -48,25 +56,24 @@ export async function takeBranch(cache: string, work: Work, { tip, baseTip }: Ti
     theirs: tip,
     theirName: "pushed meanwhile",
   });
-  const head = await replace(cache, from, work.head, tree, await parentsOn(cache, tip, work.base));
+  const head = await replace(cache, from, work.head, { tree, parents: await parentsOn(cache, tip, work.base) }, bot);
   return { work: await workAt(cache, head, baseTip, tip), conflicts };
 }
 
 /** Merges the base into the branch. Null unless they conflict. */
-export async function takeBase(cache: string, { tip, baseTip }: Tips, baseName: string): Promise<Rebuilt | null> {
+export async function takeBase(
+  cache: string,
+  { tip, baseTip }: Tips,
+  baseName: string,
+  bot: Committer,
+): Promise<Rebuilt | null> {
   const from = await mergeBases(cache, tip, baseTip);
   if (from.length === 0 || from.includes(baseTip) || from.includes(tip)) return null;
   const { tree, conflicts } = await mergeTrees(cache, { from, ours: tip, theirs: baseTip, theirName: baseName });
   if (conflicts.length === 0) return null;
-  const person = `Forgehand <forgehand@localhost> ${Math.floor(Date.now() / 1000)} +0000`;
-  const fields = {
-    tree,
-    parents: [tip, baseTip],
-    author: person,
-    committer: person,
-    message: `Merge ${baseName} and resolve its conflicts\n`,
-  };
-  return { work: await workAt(cache, await writeCommit(cache, fields), baseTip, tip), conflicts };
+  const message = `Merge ${baseName} and resolve its conflicts\n`;
+  const head = await writeMerge(cache, { tree, parents: [tip, baseTip], message }, bot);
+  return { work: await workAt(cache, head, baseTip, tip), conflicts };
 }
 
 /** What of the work lies beyond the merged commit, on the new base, or null. A deleted branch has no `tip`. */
@@ -74,6 +81,7 @@ export async function takeMerge(
   cache: string,
   work: Work,
   { merged, baseTip, tip }: { merged: string; baseTip: string; tip?: string },
+  bot: Committer,
 ): Promise<Rebuilt | null> {
   if (await isAncestor(cache, work.head, merged)) return null;
   // If what merged is not below the work, a person changed the branch, and only what was never pushed is left over.
@@ -89,5 +97,6 @@ export async function takeMerge(
     theirName: "already merged",
   });
   if (conflicts.length === 0 && tree === (await treeOf(cache, baseTip))) return null;
-  return { work: await workAt(cache, await replace(cache, from, work.head, tree, [baseTip]), baseTip), conflicts };
+  const head = await replace(cache, from, work.head, { tree, parents: [baseTip] }, bot);
+  return { work: await workAt(cache, head, baseTip), conflicts };
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { bundleOf, cleanCommits, importBundle, squashCommits } from "./index.ts";
-import { createRepository, SECRET } from "./testing/index.ts";
+import { BOT, createRepository, SECRET } from "./testing/index.ts";
 
 function started() {
   const repository = createRepository();
@@ -21,14 +21,14 @@ test.each([
   const before = headAfter("put a; save");
   const head = headAfter(`put b; ${script}; put c; save Last`);
 
-  const cleaned = await cleanCommits(gitDir, { head, not: [base] }, [SECRET]);
+  const cleaned = await cleanCommits(gitDir, { head, not: [base] }, [SECRET], BOT);
 
   expect(cleaned).not.toBe(head);
   expect(sh(`git log -1 --format=%B ${cleaned}^`)).toBe(message);
   expect(sh(`git cat-file commit ${cleaned}^`)).not.toContain(SECRET);
   expect(sh(`git rev-parse ${cleaned}~2; git diff ${head} ${cleaned}`)).toBe(before);
-  expect(await cleanCommits(gitDir, { head, not: [base] }, [SECRET])).toBe(cleaned);
-  expect(await cleanCommits(gitDir, { head: cleaned, not: [base] }, [SECRET])).toBe(cleaned);
+  expect(await cleanCommits(gitDir, { head, not: [base] }, [SECRET], BOT)).toBe(cleaned);
+  expect(await cleanCommits(gitDir, { head: cleaned, not: [base] }, [SECRET], BOT)).toBe(cleaned);
 });
 
 test("earlier work keeps its ids, and a merge keeps both its parents", async () => {
@@ -38,7 +38,7 @@ test("earlier work keeps its ids, and a merge keeps both its parents", async () 
     "git checkout -b side; put b; save 'Closes #3'; git checkout main; git merge --no-ff side -m Join",
   );
 
-  const cleaned = await cleanCommits(gitDir, { head, not: [base, from] }, []);
+  const cleaned = await cleanCommits(gitDir, { head, not: [base, from] }, [], BOT);
 
   expect(sh(`git rev-parse ${cleaned}^1; git log -1 --format=%s ${cleaned}^2`)).toBe(`${from}\nCloses issue #3`);
 });
@@ -48,11 +48,11 @@ test("a squash is one clean commit, whose bundle holds nothing of the commits be
   const head = headAfter("put key $SECRET; put a; save 'Add a, fixes #1'; rm key; save 'Drop the key'");
   const title = "Greet @lead";
 
-  const squashed = await squashCommits(gitDir, { head, onto: base, title }, [SECRET]);
+  const squashed = await squashCommits(gitDir, { head, onto: base, title }, [SECRET], BOT);
 
   expect(sh(`git rev-parse ${squashed}^@; git diff ${head} ${squashed}`)).toBe(base);
   expect(sh(`git log -1 --format=%B ${squashed}`)).toBe("Greet @\u2060lead\n\n* Add a, fixes issue #1\n* Drop the key");
-  expect(await squashCommits(gitDir, { head: squashed, onto: base, title }, [SECRET])).toBe(squashed);
+  expect(await squashCommits(gitDir, { head: squashed, onto: base, title }, [SECRET], BOT)).toBe(squashed);
 
   const other = createRepository();
   await importBundle(other.gitDir, await bundleOf(gitDir, { head: base, not: [] }), { base, head: base });

@@ -1,7 +1,8 @@
 // Without the right to write workflows, a forge takes only workflow files that one of its branches has. Work that began
 // before the base's workflows changed still has the old ones, and can be pushed only once it has merged the base.
 import { explain } from "@forgehand/shared/fault";
-import { fetchBranch, git, mergeBases, mergeTrees, type Rebuilt, writeCommit } from "@forgehand/git";
+import { fetchBranch, git, mergeBases, mergeTrees, type Rebuilt, writeMerge } from "@forgehand/git";
+import { committerOf } from "./committer.ts";
 import { type Job, type Outcome, report } from "./job.ts";
 import { type LocalCopy, loadWork, packWork } from "./load-work.ts";
 import { type Push, WorkflowsRefused } from "./push.ts";
@@ -20,10 +21,9 @@ export async function withNewWorkflows(
   if (!parting || !(await git(cache, ["diff-tree", "--name-only", parting, baseTip, "--", folder]))) return null;
 
   const { tree, conflicts } = await mergeTrees(cache, { from, ours: work.head, theirs: baseTip, theirName: base });
-  const person = `Forgehand <forgehand@localhost> ${Math.floor(Date.now() / 1000)} +0000`;
   const message = `Merge ${base} for its changed workflows\n`;
   const parents = [work.head, baseTip];
-  const head = await writeCommit(cache, { tree, parents, author: person, committer: person, message });
+  const head = await writeMerge(cache, { tree, parents, message }, await committerOf(job));
   const changed = tree !== (await git(cache, ["rev-parse", `${baseTip}^{tree}`]));
   return { work: { ...work, base: baseTip, head, changed }, conflicts };
 }

@@ -1,6 +1,7 @@
 import type { EffectOf } from "@forgehand/shared/domain";
 import { fetchBranch, fetchPullHead, hasBranch, type Rebuilt, takeBase, takeBranch, takeMerge } from "@forgehand/git";
 import { Fault, isFault } from "@forgehand/shared/fault";
+import { committerOf } from "./committer.ts";
 import { type Job, type Outcome, report } from "./job.ts";
 import { type LocalCopy, loadWork, packWork } from "./load-work.ts";
 
@@ -11,20 +12,21 @@ async function rebuild(job: Job, { cache, remote }: LocalCopy, effect: Update): 
   if (!(await hasBranch(cache, remote, base)))
     throw new Fault("base_gone", `The base branch ${base} no longer exists.`);
   const baseTip = await fetchBranch(cache, remote, base);
+  const bot = await committerOf(job);
   if (take === "merge") {
     const tip = await fetchBranch(cache, remote, branch).catch((error: unknown) => {
       if (!isFault(error, "ref_missing")) throw error;
       return undefined;
     });
-    return takeMerge(cache, work, { merged: await fetchPullHead(cache, remote, number), baseTip, tip });
+    return takeMerge(cache, work, { merged: await fetchPullHead(cache, remote, number), baseTip, tip }, bot);
   }
   if (!(await hasBranch(cache, remote, branch))) {
     // Deleting a branch closes its pull request, whose own ref still holds the commits.
     if (take !== "closed" || !(await job.remote.findPull(number))) return null;
-    return takeBranch(cache, work, { tip: await fetchPullHead(cache, remote, number), baseTip });
+    return takeBranch(cache, work, { tip: await fetchPullHead(cache, remote, number), baseTip }, bot);
   }
   const tips = { tip: await fetchBranch(cache, remote, branch), baseTip };
-  return take === "conflict" ? takeBase(cache, tips, base) : takeBranch(cache, work, tips);
+  return take === "conflict" ? takeBase(cache, tips, base, bot) : takeBranch(cache, work, tips, bot);
 }
 
 /** Merges in Forgehand's own copy, and pushes nothing: what comes of it takes the same road as any other commit. */

@@ -2,6 +2,7 @@ import { type Config, type ForgeConfig, ok, type ProjectConfig, skip, type Verdi
 import { type ForgeSetup, openForgeSetup } from "@forgehand/forges";
 import { examine, type Finding, hasFailure } from "./finding.ts";
 import { judgeBot, judgeOperator } from "./forge.ts";
+import { judgeCommits, judgeMerging } from "./merging.ts";
 import { checkPrices } from "./prices.ts";
 import { requireKind } from "./kind.ts";
 import { findUsable, judgeAccess, judgeBase, judgeChecks, judgeContents, type Usable } from "./repository.ts";
@@ -63,6 +64,13 @@ async function checkProject({ config, forge, bot, watch }: Reached, project: Pro
 
   const transfer = (check: string, look: () => Promise<Verdict>) => examine(topic(check), look, TRANSFERS_DEADLINE_MS);
   const contents = await transfer("git", () => judgeContents(repo));
+  const merging = await Promise.all([
+    examine(topic("commits"), () => judgeCommits(forge, repo, project)),
+    examine(topic("merging"), () => judgeMerging(forge, bot, repo, project)),
+  ]);
   const webhook = await transfer("webhook", () => judgeWebhook(config, forge, repo, watch));
-  return { repo, findings: [access, contents, { ...topic("base"), ...judgeBase(forge, repo) }, checks, webhook] };
+  return {
+    repo,
+    findings: [access, contents, { ...topic("base"), ...judgeBase(forge, repo) }, ...merging, checks, webhook],
+  };
 }

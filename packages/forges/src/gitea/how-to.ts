@@ -6,6 +6,7 @@ export function giteaHowTo(url: string, product: string): ForgeSetup["howTo"] {
   return {
     makeToken: `Signed in as the bot, make a token for all repositories at ${tokens}, with issue and repository set to "Read and Write", and user to "Read".`,
     makeAdminToken: `As an administrator of the repository, make a token at ${tokens}, with repository set to "Read and Write".`,
+    addSigningKey: `Signed in as the bot, add the public key at ${url}/user/settings/keys, and press "Verify" beside it.`,
     grantAccess: (repo, login) => `Add ${login} with Write access at ${url}/${repo}/settings/collaboration.`,
     protectBranch: (repo, branch) =>
       `At ${url}/${repo}/settings/branches, add a rule for ${branch} whose push and merge allowlists leave the bot out.`,

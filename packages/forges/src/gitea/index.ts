@@ -4,7 +4,8 @@ import type { Backoff } from "@forgehand/queue";
 import { orAbsent } from "../answers.ts";
 import type { Forge, RepositoryFacts } from "../forge.ts";
 import { repoPath } from "../routes.ts";
-import { toFacts, user } from "../shapes.ts";
+import { toFacts } from "../shapes.ts";
+import { accountReader } from "./account.ts";
 import { type GiteaApi, giteaApi, giteaHttp } from "./api.ts";
 import { GITEA } from "./flavour.ts";
 import { giteaRepository } from "./repository.ts";
@@ -22,8 +23,10 @@ export function giteaForge(
   const http = giteaHttp(config, caFile, backoff, authorization);
   const api = giteaApi(http, flavour.product);
 
+  const account = accountReader(api);
   let login: string | undefined;
-  const bot = async () => (login ??= (await api.get("/user", user)).login);
+  const bot = async () => (login ??= (await account()).login);
+  const botIdentity = async () => (await account()).identity;
 
   async function findRepository(path: string): Promise<RepositoryFacts | null> {
     const response = await orAbsent(api.call("GET", path));
@@ -44,7 +47,15 @@ export function giteaForge(
     }
   }
 
-  const server = { api, flavour, url: config.url, git: { authorization, caFile }, bot, readTimeline: timelineReader() };
+  const server = {
+    api,
+    flavour,
+    url: config.url,
+    git: { authorization, caFile },
+    bot,
+    botIdentity,
+    readTimeline: timelineReader(),
+  };
   return {
     api,
     bot,

@@ -52,6 +52,7 @@ export function giteaRepository(server: Server, address: RepositoryAddress): For
     ...giteaReviews(routes),
     ...giteaCi(routes, server.flavour),
     git: async () => ({ ...git, url: `${web}.git` }),
+    botIdentity: server.botIdentity,
 
     hasBranch: async (name) => (await find(`/branches/${encodePath(name)}`, z.object({}))) !== null,
 

@@ -8,15 +8,18 @@ import { hooksTo, inspectRepository, needsAdmin, neverPause } from "../setup-req
 import type { ForgeSetup } from "../setup.ts";
 import { user } from "../shapes.ts";
 import { checkToken } from "./access.ts";
+import { accountReader } from "./account.ts";
 import { listOf } from "./api.ts";
 import { GITEA } from "./flavour.ts";
 import { giteaHowTo } from "./how-to.ts";
 import { identify } from "./identify.ts";
 import { giteaForge } from "./index.ts";
+import { readMergeRules } from "./merge-rules.ts";
 import * as shapes from "./shapes.ts";
 
 /** Gitea expands the first two to their assignment, label, comment, review and sync events. */
 const EVENTS = ["issues", "pull_request", "push"];
+const sshKey = z.object({ id: z.number(), key: z.string() });
 const branch = z.object({ user_can_push: z.boolean(), user_can_merge: z.boolean() });
 
 export function giteaSetup(
@@ -49,6 +52,9 @@ export function giteaSetup(
     provokeWebhook: (repo, commit) => flavour.provokeWebhook(on(repo), commit),
     ensureWebhook: (repo, wanted) => ensureWebhook(repo, wanted).catch(needsAdmin(howTo.makeAdminToken)),
     findRepository: (repo) => inspectRepository(forge, repo, hasIssues),
+    readMergeRules: (...branches) => readMergeRules(api, product, ...branches),
+    botIdentity: async () => (await accountReader(api)()).identity,
+    listSigningKeys: async () => (await api.list("/user/keys", {}, sshKey)).map(({ key }) => key),
     listAssignable: async (repo) => (await on(repo).get("/assignees", listOf(user))).map(({ login }) => login),
 
     async hasUser(login) {

@@ -12,6 +12,9 @@ export function githubHowTo({ url, app }: ForgeConfig): ForgeSetup["howTo"] {
       ? `In the App's settings, at ${url}/settings/apps, give it Contents, Issues and Pull requests to write, and Actions, Checks and Commit statuses to read. Its id and private keys are on the same page.`
       : `Signed in as the bot, make a classic token at ${tokens}, with the scope repo.`,
     makeAdminToken: `As an administrator of the repository, make a classic token at ${tokens}, with the scope repo.`,
+    addSigningKey: app
+      ? "An App cannot have a key. Add it to a machine account as a Signing Key, and set commits.email to that account's address."
+      : `Signed in as the bot, add the public key at ${url}/settings/keys, as a Signing Key.`,
     grantAccess: (repo, login) =>
       login.endsWith("[bot]")
         ? `Install the App on ${repo}, from "Install App" in its settings.`

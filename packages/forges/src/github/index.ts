@@ -5,6 +5,7 @@ import { orAbsent } from "../answers.ts";
 import type { Forge, RepositoryFacts } from "../forge.ts";
 import { repoPath } from "../routes.ts";
 import * as shapes from "../shapes.ts";
+import { identityReader } from "./bot-identity.ts";
 import { githubClient, redirectedId } from "./client.ts";
 import { credentialsOf, type Home } from "./credentials.ts";
 import { editorFinder } from "./edits.ts";
@@ -20,7 +21,8 @@ export function githubForge(config: ForgeConfig, caFile: string | null, backoff:
 
   let login: string | undefined;
   const bot = async () => (login ??= await credentials.login());
-  const server = { client, credentials, bot, findEditors: editorFinder(client, credentials) };
+  const identityFor = identityReader(client, credentials, bot);
+  const server = { client, credentials, bot, identityFor, findEditors: editorFinder(client, credentials) };
 
   function obstacleOf(row: z.infer<typeof repository>): string | null {
     const own = row.disabled ? "GitHub has disabled the repository. Its page says why." : null;

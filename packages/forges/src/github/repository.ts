@@ -55,6 +55,7 @@ export function githubRepository(server: Server, address: RepositoryAddress): Fo
     findTimeline: (number) => findTimeline(routes, number),
     download: (file, maxBytes) => download(routes, file, maxBytes),
     listFiles: async ({ body }) => filesIn(body, url),
+    botIdentity: () => server.identityFor(repo),
     hasBranch: async (branch) => (await routes.findTip(branch)) !== null,
 
     async git() {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Identity } from "@forgehand/git";
 import { Fault, isFault } from "@forgehand/shared/fault";
 import { commitId, parse } from "../answers.ts";
 import type { RepositoryAddress } from "../forge.ts";
@@ -17,6 +18,7 @@ export type Server = {
   client: Client;
   credentials: Credentials;
   bot: () => Promise<string>;
+  identityFor: (home: Home) => Promise<Identity>;
   findEditors: EditorFinder;
 };
 export type Routes = ReturnType<typeof repositoryRoutes>;

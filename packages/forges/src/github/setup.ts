@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { ForgeConfig } from "@forgehand/config";
 import { Fault } from "@forgehand/shared/fault";
-import { orAbsent } from "../answers.ts";
+import { orAbsent, parse } from "../answers.ts";
 import { repoPath, routesByName } from "../routes.ts";
 import { hooksTo, inspectRepository, needsAdmin, neverPause, postTestStatus } from "../setup-requests.ts";
 import type { ForgeSetup } from "../setup.ts";
@@ -9,10 +9,12 @@ import { repository, user } from "../shapes.ts";
 import { checkToken, identify } from "./access.ts";
 import { githubHowTo } from "./how-to.ts";
 import { githubForge } from "./index.ts";
+import { readMergeRules } from "./merge-rules.ts";
 import { githubApi } from "./routes.ts";
 import { EVENTS } from "./webhook.ts";
 
 const branch = z.object({ protected: z.boolean() });
+const sshKeys = z.object({ key: z.string() }).array();
 const assignee = user.extend({ id: z.number() });
 
 export function githubSetup(config: ForgeConfig, caFile: string | null): ForgeSetup {
@@ -39,7 +41,15 @@ export function githubSetup(config: ForgeConfig, caFile: string | null): ForgeSe
     provokeWebhook: (repo, commit) => postTestStatus(on(repo), commit),
     ensureWebhook: (repo, wanted) => ensureWebhook(repo, wanted).catch(needsAdmin(howTo.makeAdminToken)),
     findRepository: (repo) => inspectRepository(forge, repo, hasIssues),
+    readMergeRules: (...branches) => readMergeRules(server, ...branches),
+    botIdentity: (repo) => server.identityFor(repoPath(repo)),
     listAssignable: async (repo) => (await on(repo).list("/assignees", {}, assignee)).map(({ login }) => login),
+
+    async listSigningKeys() {
+      if (config.token === null) return [];
+      const url = `${server.client.urls.rest}/users/${encodeURIComponent(await server.bot())}/ssh_signing_keys?per_page=100`;
+      return parse(await server.client.send(config.token, { method: "GET", url }), sshKeys).map(({ key }) => key);
+    },
 
     async hasUser(login) {
       const { http, urls } = server.client;

@@ -5,6 +5,8 @@ import { join } from "node:path";
 import { onTestFinished } from "vitest";
 
 export const SECRET = "test-only-s3cret/value";
+/** The same as the repository's own author. */
+export const BOT = { name: "Agent", email: "agent@example.org", key: null };
 
 const PRELUDE = `set -e
 put() { mkdir -p "$(dirname "$1")"; printf '%s\\n' "\${2:-text}" >>"$1"; }

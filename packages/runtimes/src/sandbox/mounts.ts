@@ -16,10 +16,11 @@ export function privateOf(config: Config): Private {
   const folder = dirname(config.file);
   const appKeys = [...config.forges.values()].flatMap(({ app }) => app?.keyFile ?? []);
   const loginKeys = [...config.vms.values()].flatMap((vm) => ("identityFile" in vm ? String(vm.identityFile) : []));
+  const signingKeys = [...config.projects.values()].flatMap(({ commits }) => commits.signingKeyFile?.path ?? []);
   return {
     folders: [folder],
     sealed: [config.outerDataDir ?? config.dataDir],
-    files: [config.file, join(folder, ".env"), ...appKeys, ...loginKeys],
+    files: [config.file, join(folder, ".env"), ...appKeys, ...loginKeys, ...signingKeys],
   };
 }
 

@@ -2,6 +2,7 @@ import type { Work } from "@forgehand/shared/domain";
 import { isFault } from "@forgehand/shared/fault";
 import { bundleOf, cleanCommits, isAncestor, openCache, squashCommits } from "@forgehand/git";
 import { fetchOrigin, inspectBundle } from "../job/commits.ts";
+import { committerOf } from "../job/committer.ts";
 import type { Job } from "../job/job.ts";
 import { changeLimitOf, overLimit } from "../job/oversized.ts";
 
@@ -35,13 +36,13 @@ export async function readWork(job: Job, base: string, wasCollected: boolean | n
   }
 }
 
-/** Commits are cleaned as they come in, so that the checks run on the very commit that is pushed. */
+/** Commits are cleaned and signed as they come in, so that the checks run on the very commit that is pushed. */
 async function cleaned(job: Job, added: NewWork): Promise<NewWork> {
   const { base, head } = added.work;
   const cache = await openCache(job.config.dataDir, job.repository);
   const { start } = job.spec.from ? await fetchOrigin(job, base) : { start: base };
   try {
-    const clean = await cleanCommits(cache, { head, not: [base, start] }, job.config.secrets);
+    const clean = await cleanCommits(cache, { head, not: [base, start] }, job.config.secrets, await committerOf(job));
     return clean === head ? added : await withHead(cache, added.work, clean);
   } catch (error) {
     // The work is kept as it is. The publisher refuses it for its size, and the repair squashes it.
@@ -56,7 +57,12 @@ async function squashed(job: Job, added: NewWork | null, onto: string, title: st
   const work = added?.work ?? from;
   if (!work) return null;
   const { cache } = await fetchOrigin(job, work.base);
-  const head = await squashCommits(cache, { head: work.head, onto, base: work.base, title }, job.config.secrets);
+  const head = await squashCommits(
+    cache,
+    { head: work.head, onto, base: work.base, title },
+    job.config.secrets,
+    await committerOf(job),
+  );
   return head === from?.head ? null : withHead(cache, work, head);
 }
 

@@ -18,6 +18,9 @@ export const Progress = z.object({
   /** `isOwn`: it runs on the run's own commit, which changes its inputs. */
   install: z.object({ commands: z.string().array(), isOwn: z.boolean() }).optional(),
   lacking: Lacking.array().optional(),
+  /** Who its commits belong to, if it may write. */
+  author: z.object({ name: z.string(), email: z.string() }).optional(),
+  isSigned: z.boolean().optional(),
   setup: z.string().array(),
   checks: z.string().array(),
   runMs: z.number(),

@@ -1,9 +1,10 @@
 import { type AgentConfig, agentNameFor, type ProjectConfig } from "@forgehand/config";
-import type { Grant, Role } from "@forgehand/shared/domain";
+import { type Grant, type Role, writes } from "@forgehand/shared/domain";
 import { Fault } from "@forgehand/shared/fault";
-import { cacheName } from "@forgehand/git";
+import { cacheName, gitConfigOf } from "@forgehand/git";
 import { requireProject } from "@forgehand/db";
 import { fetchOrigin } from "../job/commits.ts";
+import { authorOf } from "../job/committer.ts";
 import { type Job, linkFolderOf } from "../job/job.ts";
 import { findOversized, handOnOversized, withOversizedNote } from "../job/oversized.ts";
 import { EMPTY_LOG } from "../log/capped.ts";
@@ -29,6 +30,7 @@ export async function prepare(job: Job, draft: string, knownBase: string | null)
   const parties = { project: configured, agent: spec.role === "checks" ? null : agentFor(job, configured, spec.role) };
   const oversized = await findOversized(job);
   const origin = await fetchOrigin(job, oversized?.base ?? knownBase);
+  const author = writes(spec.role) ? await authorOf(job) : undefined;
   await requireWorkable(origin);
   const submodules = await fetchSubmodules(job, origin);
   const lacking = tidyLacking(job, [...submodules.lacking]);
@@ -53,6 +55,7 @@ export async function prepare(job: Job, draft: string, knownBase: string | null)
   const vm = config.vms.get(job.run.vm);
   const files = {
     "control/owner": cacheName(job.repository),
+    ...(author && { "given/git-user": gitConfigOf(author) }),
     ...network.files,
     ...install?.files,
     ...stageFiles({ spec, project, origin, confinement, env }, vm && { ...vm, slot: job.run.slot ?? 1 }),
@@ -84,6 +87,8 @@ export async function prepare(job: Job, draft: string, knownBase: string | null)
     base,
     place: job.location,
     agent: agent && { kind: agent.kind, program: job.clean(agent.command[0] ?? "") },
+    author,
+    isSigned: author && project.commits.signingKeyFile !== null,
     stateKey: stateKeyOf(spec, agent),
     install: install?.progress,
     lacking: lacking.length > 0 ? lacking : undefined,

@@ -1,7 +1,7 @@
 import { generateKeyPairSync, randomBytes } from "node:crypto";
 import { notAccessible } from "./access.ts";
 import { shape } from "./description.ts";
-import { created, found, refuse } from "./http.ts";
+import { created, found, paged, refuse } from "./http.ts";
 import { byId, findUser, nextId, sameName, timestamp } from "./state.ts";
 import { appView, userView } from "./views.ts";
 
@@ -93,6 +93,7 @@ export const accountRoutes = {
     return shape("public-user", userView(caller.user ?? refuse(401, "Requires authentication")));
   },
   "GET /users/{username}": ({ hub, params }) => shape("public-user", userView(found(findUser(hub, params.username)))),
+  "GET /users/{username}/ssh_signing_keys": (request) => paged(request, []),
   "GET /app": ({ caller }) => appView(caller.app),
   "GET ~/installation": ({ caller: { app }, repo }) => ({
     id: app.installations.find((it) => it.owner === repo.owner).id,

@@ -15,6 +15,7 @@ import { refRoutes } from "./refs.ts";
 import { repositoryRoutes } from "./repositories.ts";
 import { reviewCommentRoutes } from "./review-comments.ts";
 import { reviewRoutes } from "./reviews.ts";
+import { rulesetRoutes } from "./rulesets.ts";
 import { byId, findRepository, fullName, sameName } from "./state.ts";
 import { inMediaType } from "./storage.ts";
 import { timelineRoutes } from "./timeline.ts";
@@ -35,6 +36,7 @@ const HANDLERS = {
   ...repositoryRoutes,
   ...reviewCommentRoutes,
   ...reviewRoutes,
+  ...rulesetRoutes,
   ...timelineRoutes,
 };
 const FOR_JWT = ["GET /app", "GET ~/installation", "POST /app/installations/{installation_id}/access_tokens"];
