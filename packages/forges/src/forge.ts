@@ -34,6 +34,8 @@ export type ForgeRepository = IssueApi &
     closeIssue(number: number): Promise<void>;
     closePull(number: number): Promise<void>;
     requestReview(number: number, login: string): Promise<void>;
+    /** A team of the organisation that owns the repository. */
+    requestTeamReview(number: number, team: string): Promise<void>;
   };
 
 /** Issues, and the comments and timelines that pull requests share with them. */

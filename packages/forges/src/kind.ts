@@ -12,6 +12,10 @@ export type ForgeKind = ForgeKindSettings & {
   isGiteaFork?(version: string, hasVersionAt: (path: string) => Promise<boolean>): Promise<boolean>;
   /** Globs for the files that its own CI runs. The path policy protects them on every forge. */
   ciPaths: string[];
+  /** Where it looks for a pull request's template, in order. Each ends in a slash, but for the root, which is "". */
+  templateFolders: string[];
+  /** The same for CODEOWNERS, and how it reads that file's patterns. */
+  codeOwners: { folders: string[]; syntax: "globs" | "expressions" };
   /** Domains, besides the forge's own, that serve its repositories' files. */
   contentDomains?: string[];
   /** Where pushing a workflow file to `folder` takes a right of its own. `refusal` matches what git prints without it. */

@@ -89,6 +89,8 @@ export const commonWrites = ({ write, remove }: NamedRoutes) =>
     closeIssue: (number) => write("PATCH", `/issues/${number}`, { state: "closed" }),
     closePull: (number) => write("PATCH", `/pulls/${number}`, { state: "closed" }),
     requestReview: (number, login) => write("POST", `/pulls/${number}/requested_reviewers`, { reviewers: [login] }),
+    requestTeamReview: (number, team) =>
+      write("POST", `/pulls/${number}/requested_reviewers`, { team_reviewers: [team] }),
   }) satisfies Partial<ForgeRepository>;
 
 export function toBlocker(url: string, fullName: string, number: number, sameRepository: boolean) {

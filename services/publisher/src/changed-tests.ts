@@ -1,8 +1,8 @@
 import type { ChangedTests, Work } from "@forgehand/shared/domain";
 import { projectOf } from "@forgehand/db";
-import { changedTests, hasCommit, openCache } from "@forgehand/git";
+import { changedTests } from "@forgehand/git";
 import type { Job } from "./job.ts";
-import { loadWork } from "./load-work.ts";
+import { cacheWith } from "./load-work.ts";
 
 /** For work that has reached its pull request. Undefined without checks. Null on a failure, which must hold up nothing. */
 export async function testsIn(job: Job, push: { base: string; work: Work }): Promise<ChangedTests | null | undefined> {
@@ -10,10 +10,7 @@ export async function testsIn(job: Job, push: { base: string; work: Work }): Pro
   const project = projectOf(config, job.repository);
   if (!project?.checks.length) return undefined;
   try {
-    const cache = await openCache(config.dataDir, job.repository);
-    // Another process may have made the push.
-    if (!(await hasCommit(cache, push.work.head))) await loadWork(job, push);
-    return await changedTests(cache, push.work, project.testPaths);
+    return await changedTests(await cacheWith(job, push), push.work, project.testPaths);
   } catch (err) {
     job.log.warn({ err }, "The changed tests could not be listed");
     return null;

@@ -1,4 +1,4 @@
-import type { Fact, ThreadReplyEffect } from "@forgehand/shared/domain";
+import type { Fact, ReviewRequestEffect, ThreadReplyEffect } from "@forgehand/shared/domain";
 import { type Forges, type ForgeRepository, sameLogin } from "@forgehand/forges";
 import type { Logger } from "@forgehand/observability/log";
 import type { Context, Lease, WakeUp } from "@forgehand/queue";
@@ -34,7 +34,8 @@ export type Outcome = Omit<Done, "record"> & {
   events?: KeyedEvent[];
   /** A pull request for intake to read now. */
   pull?: { number: number; branch: string };
-  replies?: { key: string; effect: ThreadReplyEffect }[];
+  /** Further writes, which get turns of their own. */
+  effects?: { key: string; effect: ThreadReplyEffect | ReviewRequestEffect }[];
   bundle?: { head: string; content: Uint8Array<ArrayBuffer> };
 };
 

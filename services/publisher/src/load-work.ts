@@ -35,6 +35,13 @@ export async function loadWork(job: Job, { base, work }: { base: string; work: W
   return { cache, remote };
 }
 
+/** The cache, for reading work that has been pushed. Another process may have made the push. */
+export async function cacheWith(job: Job, pushed: { base: string; work: Work }): Promise<string> {
+  const cache = await openCache(job.context.config.dataDir, job.repository);
+  if (!(await hasCommit(cache, pushed.work.head))) await loadWork(job, pushed);
+  return cache;
+}
+
 /** The other way: work that was made in the cache, as the store keeps it. */
 export async function packWork(cache: string, { base, head }: Work): Promise<Outcome["bundle"]> {
   return { head, content: new Uint8Array(await bundleOf(cache, { head, not: [base] })) };

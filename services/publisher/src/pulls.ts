@@ -3,6 +3,8 @@ import { explain, Fault, isFault } from "@forgehand/shared/fault";
 import { happened } from "@forgehand/db";
 import { testsIn } from "./changed-tests.ts";
 import { cleanTitle } from "./clean.ts";
+import { planReviewRequests } from "./code-owners.ts";
+import { descriptionOf } from "./description.ts";
 import { ensure, removeAll } from "./ensure.ts";
 import { isUnrecorded, reportFound } from "./unrecorded-pulls.ts";
 import type { Job, Outcome } from "./job.ts";
@@ -12,11 +14,13 @@ import { reportStaleWorkflows } from "./stale-workflows.ts";
 
 type Publication = EffectOf<"pull.publish">;
 
-async function published(job: Job, { branch, base, work }: Publication, pull: Pull): Promise<Outcome> {
+async function published(job: Job, effect: Publication, pull: Pull): Promise<Outcome> {
+  const { branch, base, work, draft } = effect;
   const outsideReviewer = await outsideReviewerOf(job, pull.number, work.head);
   const arrival = { outsideReviewer, tests: await testsIn(job, { base, work }) };
   const event = happened(`pull/${pull.number}/published`, { type: "pull.published", branch, pull, ...arrival });
-  return { pull: { number: pull.number, branch }, events: [event] };
+  const requests = draft ? {} : await planReviewRequests(job, pull.number, effect);
+  return { pull: { number: pull.number, branch }, events: [event], ...requests };
 }
 
 /** The one that people have been told about comes first, if there is one. The others are oldest first. */
@@ -28,7 +32,7 @@ async function findPulls(job: Job, { branch, since }: Publication): Promise<Pull
   return known ? [known, ...pulls.filter((pull) => pull !== known)] : pulls;
 }
 
-async function createPull(job: Job, { branch, base, title, body, draft }: Publication): Promise<Pull> {
+async function createPull(job: Job, { branch, base, title, draft }: Publication, body: string): Promise<Pull> {
   const text = { title: cleanTitle(job.redact(title)), body: job.clean(body) };
   try {
     return await job.remote.createPull({ branch, base, draft, ...text });
@@ -40,11 +44,15 @@ async function createPull(job: Job, { branch, base, title, body, draft }: Public
 
 /** One pull request for the branch, ever. One that exists is adopted, whether it is open, closed or merged. */
 async function ensurePull(job: Job, effect: Publication): Promise<Outcome> {
+  let { body } = effect;
   const pull = await ensure(job, {
     find: () => findPulls(job, effect),
-    prepare: () => pushWork(job, effect),
+    async prepare() {
+      await pushWork(job, effect);
+      body = await descriptionOf(job, effect);
+    },
     create: () =>
-      createPull(job, effect).catch((error: unknown) => {
+      createPull(job, effect, body).catch((error: unknown) => {
         throw isFault(error, "forge_refused") ? new Fault("pull_refused", explain(error)) : error;
       }),
   });

@@ -3,6 +3,7 @@ import { type FaultCode, isFault } from "@forgehand/shared/fault";
 import { digestOf, markerOf, type Review, sameLogin, withMarker } from "@forgehand/forges";
 import { tryGit } from "@forgehand/git";
 import { projectOf } from "@forgehand/db";
+import { loginOf, planReviewRequests } from "./code-owners.ts";
 import { ensure, removeAll } from "./ensure.ts";
 import { byBot, type Job, type Outcome } from "./job.ts";
 import { loadWork } from "./load-work.ts";
@@ -72,13 +73,13 @@ export async function removeDuplicateReviews(job: Job, { number }: Posting): Pro
 }
 
 /** Both requests are safe to repeat. The owner is also mentioned on the issue, so a refusal of the second hides nothing. */
-export async function markReady(job: Job, { number, reviewer }: EffectOf<"pull.ready">): Promise<Outcome> {
+export async function markReady(job: Job, { number, reviewer, change }: EffectOf<"pull.ready">): Promise<Outcome> {
   if ((await job.remote.findPull(number))?.state !== "open") return {};
-  const login = job.context.config.operators.get(reviewer)?.accounts.get(job.repository.forge);
+  const login = loginOf(job, reviewer);
   await job.remote.endDraft(number);
   const notAsked = passOver(job, "The forge would not ask for the review of the pull request", ["forge_refused"]);
   if (login) await job.remote.requestReview(number, login).catch(notAsked);
-  return {};
+  return change ? planReviewRequests(job, number, change) : {};
 }
 
 /** A configured outside reviewer who has reviewed this commit, or has been asked to. */

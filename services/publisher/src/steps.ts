@@ -1,4 +1,4 @@
-import type { ForgeEffect, ThreadReplyEffect } from "@forgehand/shared/domain";
+import type { ForgeEffect, ReviewRequestEffect, ThreadReplyEffect } from "@forgehand/shared/domain";
 
 /** What each write is called when it fails. Asks and replies count as comments, and so does everything in a chat. */
 const NAMES: Record<string, string> = {
@@ -11,11 +11,15 @@ const NAMES: Record<string, string> = {
   "work.update": "updating the branch",
   "review.post": "posting the review",
   "evidence.show": "posting the test evidence",
+  "review.request": "asking the code owners to review",
   "pull.ready": "marking the pull request ready",
   "work.park": "pushing unfinished work",
   "pull.close": "closing the pull request",
   "issue.close": "closing the issue",
-} satisfies Record<Exclude<(ForgeEffect | ThreadReplyEffect)["type"], "ask.post" | "thread.reply">, string>;
+} satisfies Record<
+  Exclude<(ForgeEffect | ThreadReplyEffect | ReviewRequestEffect)["type"], "ask.post" | "thread.reply">,
+  string
+>;
 
 type Write = { queue: string; type: string };
 

@@ -41,7 +41,7 @@ export async function repliesFor(job: Job, pull: number, comment: { text: string
   }
   const text = `${comment.text.split("\n", 1).join("")} [My reply](${comment.url}) has the rest.`;
   return {
-    replies: [...lastInThread].map(([thread, key]) => ({
+    effects: [...lastInThread].map(([thread, key]) => ({
       key: `${key}/reply`,
       effect: { type: "thread.reply", pull, thread, text },
     })),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ForgeEffect, isFinished, ThreadReplyEffect } from "@forgehand/shared/domain";
+import { ForgeEffect, isFinished, ReviewRequestEffect, ThreadReplyEffect } from "@forgehand/shared/domain";
 import { allowForLag, type ForgeRepository, type Forges } from "@forgehand/forges";
 import type { WakeUp } from "@forgehand/queue";
 import { addEvents, addHints, itemLabel, projectOf, requireProject, syncGroup, toJson, type Tx } from "@forgehand/db";
@@ -13,6 +13,7 @@ import {
   showStanding,
 } from "./comments.ts";
 import { closeIssue, closePull } from "./closing.ts";
+import { requestReviews } from "./code-owners.ts";
 import { cleanToFit } from "./fit.ts";
 import type { Delivery, Done, Job, Outcome, Sending } from "./job.ts";
 import { parkWork } from "./park.ts";
@@ -24,7 +25,7 @@ import { markReady, postReview, removeDuplicateReviews } from "./reviews.ts";
 import { removeDuplicateReplies, replyInThread } from "./threads.ts";
 import { updateWork } from "./update.ts";
 
-const Write = z.discriminatedUnion("type", [ForgeEffect, ThreadReplyEffect]);
+const Write = z.discriminatedUnion("type", [ForgeEffect, ThreadReplyEffect, ReviewRequestEffect]);
 type Write = z.infer<typeof Write>;
 
 /** The publisher asks only about things that have existed, so "not found" may be lag. `onNotFound` throws to try again. */
@@ -67,6 +68,8 @@ function carryOut(job: Job, effect: Write): Promise<Outcome> {
       return replyInThread(job, effect);
     case "pull.ready":
       return markReady(job, effect);
+    case "review.request":
+      return requestReviews(job, effect);
     case "work.park":
       return parkWork(job, effect);
     case "pull.close":
@@ -96,13 +99,13 @@ async function recheck(job: Job, effect: Write): Promise<Outcome> {
   }
 }
 
-function toDone(job: Job, { events = [], replies = [], pull, bundle, ...done }: Outcome): Done {
+function toDone(job: Job, { events = [], effects = [], pull, bundle, ...done }: Outcome): Done {
   const { itemId, issue, repository } = job;
   const label = itemLabel(job);
 
   async function record(tx: Tx): Promise<WakeUp[]> {
     if (bundle) await tx.bundle.createMany({ data: { itemId, ...bundle }, skipDuplicates: true });
-    for (const { key, effect } of replies) {
+    for (const { key, effect } of effects) {
       const data = { itemId, key, type: effect.type, queue: job.row.queue, groupName: itemId, payload: toJson(effect) };
       await tx.effect.createMany({ data, skipDuplicates: true });
     }

@@ -8,6 +8,8 @@ export const gitea: ForgeKind = {
   open: async (...args) => (await import("./index.ts")).giteaForge(...args),
   openSetup: async (...args) => (await import("./setup.ts")).giteaSetup(...args),
   ciPaths: [".gitea/{workflows,actions}"],
+  templateFolders: ["", ".gitea/", ".github/"],
+  codeOwners: { folders: ["", "docs/", ".gitea/"], syntax: "expressions" },
   settings: () =>
     z
       .object({ token: token.describe("The access token of the bot's account.") })

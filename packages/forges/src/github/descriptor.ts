@@ -10,6 +10,8 @@ export const github: ForgeKind = {
   settings,
   hostedUrl,
   ciPaths: [".github/{workflows,actions}"],
+  templateFolders: [".github/", "", "docs/"],
+  codeOwners: { folders: [".github/", "", "docs/"], syntax: "globs" },
   contentDomains: ["githubusercontent.com"],
   workflowRight: {
     folder: ".github/workflows",

@@ -51,6 +51,10 @@ export const ForgeEffect = z.discriminatedUnion("type", [
     scope: Scope,
     title: z.string(),
     body: z.string(),
+    /** The same in pieces, for a repository with a template: the agent's summary, and what goes before and after it. */
+    parts: z.object({ lead: z.string(), summary: z.string(), record: z.string() }).optional(),
+    /** The operator who is asked to review along with any code owners, unless it is a draft. */
+    reviewer: z.string().optional(),
     draft: z.boolean(),
     /** No pull request of this item is older than this, which bounds the lookup. */
     since: z.string(),
@@ -64,8 +68,12 @@ export const ForgeEffect = z.discriminatedUnion("type", [
   typed("review.post", { number: z.int(), base: z.string(), work: Work, text: z.string(), findings: Finding.array() }),
   /** The one comment on a pull request that says what its tests prove. It is edited in place. */
   typed("evidence.show", { number: z.int(), text: z.string() }),
-  /** Ends the draft, and asks this operator to review. */
-  typed("pull.ready", { number: z.int(), reviewer: z.string() }),
+  /** Ends the draft, and asks this operator to review, and the code owners of `change`. */
+  typed("pull.ready", {
+    number: z.int(),
+    reviewer: z.string(),
+    change: z.object({ base: z.string(), work: Work }).optional(),
+  }),
   /** Pushes unfinished work to a branch that gets no pull request. */
   typed("work.park", { ...onBranch, scope: Scope }),
   typed("pull.close", { number: z.int(), note: z.string() }),
@@ -80,6 +88,10 @@ export type RecordIssueEffect = z.infer<typeof RecordIssueEffect>;
 /** Points a review's thread at the bot's answer. The publisher adds it when it has posted that. */
 export const ThreadReplyEffect = typed("thread.reply", { pull: z.int(), thread: z.string(), text: z.string() });
 export type ThreadReplyEffect = z.infer<typeof ThreadReplyEffect>;
+
+/** Asks logins, and teams as `organisation/team`, to review. The publisher adds it for a change that has code owners. */
+export const ReviewRequestEffect = typed("review.request", { number: z.int(), reviewers: z.string().array() });
+export type ReviewRequestEffect = z.infer<typeof ReviewRequestEffect>;
 
 /** What is said in a chat outside the items' threads. `thread` is null for the top level. */
 export const RoomEffect = z.discriminatedUnion("type", [

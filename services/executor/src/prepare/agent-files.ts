@@ -1,5 +1,7 @@
-import type { AgentConfig, ProjectConfig } from "@forgehand/config";
+import { type AgentConfig, kindOf, type ProjectConfig } from "@forgehand/config";
 import { type AgentRun, type Lacking, roleOf, writes } from "@forgehand/shared/domain";
+import { readConventions } from "@forgehand/forges/conventions";
+import { FORGE_KINDS } from "@forgehand/forges/registry";
 import { readFileAt } from "@forgehand/git";
 import { AGENT_KINDS, agentKind } from "@forgehand/agents";
 import type { Origin } from "../job/commits.ts";
@@ -35,13 +37,23 @@ export async function agentFiles(job: Job, inputs: AgentInputs): Promise<BoxFile
   const attachmentsFolder = `${givenFolder}/attachments`;
   const taskFolder = `${givenFolder}/task`;
   const taskPath = `${taskFolder}/task.json`;
-  const [{ found, unread }, guidance] = await Promise.all([
+  const forgeKind = kindOf(FORGE_KINDS, job.forges(job.repository.forge).config);
+  const [{ found, unread }, guidance, conventions] = await Promise.all([
     loadAttachments(job.db, job.run.itemId, spec.task.brief.attachments),
     readGuidance(origin),
+    readConventions(forgeKind, { cache: origin.cache, commit: origin.base }),
   ]);
   const attachments = found.map(({ name, fileName }) => ({ name, path: `${attachmentsFolder}/${fileName}` }));
   const diffs = await reviewDiffs(spec.task, origin);
-  const task = taskFile(role, spec.task, { project, origin, attachments, unread, lacking: inputs.lacking, diffs });
+  const task = taskFile(role, spec.task, {
+    project,
+    origin,
+    attachments,
+    unread,
+    lacking: inputs.lacking,
+    diffs,
+    conventions,
+  });
 
   const stateFolder = `${confinement.inside}/out/state`;
   const stateKey = stateKeyOf(job.spec, agent);

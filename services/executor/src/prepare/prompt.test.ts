@@ -13,7 +13,7 @@ const brief = {
   unread: ["the unread file"],
 };
 
-function prompt(role, changes = {}, options = {}) {
+function prompt(role, changes = {}, options = {}, context = {}) {
   const task = {
     brief,
     feedback: ["the feedback"],
@@ -34,6 +34,7 @@ function prompt(role, changes = {}, options = {}) {
     attachments: [{ name: "shot.png", path: "/given/1-shot.png" }],
     unread: [],
     diffs: { whole: "the diff", since: null },
+    ...context,
   };
   const guidance = { name: "AGENTS.md", text: "the conventions" };
   return renderPrompt(taskFile(role, task, setting), {
@@ -151,4 +152,15 @@ test("only a writer that must fetch operators' messages itself is told where the
   expect(prompt("implement")).toMatch(/FORGEHAND_MESSAGES.*"read"/s);
   expect(prompt("review")).not.toContain("FORGEHAND_MESSAGES");
   expect(prompt("implement", {}, { handIn: "hand-in-tool" })).not.toContain("FORGEHAND_MESSAGES");
+});
+
+test("a prompt points to the guide and shows recent titles, and the implementer's has the template", () => {
+  const conventions = {
+    pullRequestTemplate: "## Risk",
+    contributing: "docs/CONTRIBUTING.md",
+    commitTitles: ["fix: a"],
+  };
+  expect(prompt("plan", {}, {}, { conventions })).toMatch(/Read `docs\/CONTRIBUTING\.md`[\s\S]*>\n- fix: a\n</);
+  expect(prompt("implement", {}, {}, { conventions })).toMatch(/Tick a box only[\s\S]*>\n## Risk\n</);
+  expect(prompt("implement")).not.toMatch(/How to contribute|Recent commit titles|has a template/);
 });

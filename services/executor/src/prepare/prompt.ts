@@ -76,6 +76,9 @@ export function renderPrompt(task: TaskFile, options: PromptOptions): string {
     ),
     checks: list(task.checks),
     instructions: instructions ?? "",
+    pullRequestTemplate: block(task.pullRequestTemplate),
+    contributing: task.contributing ?? "",
+    commitTitles: list(task.commitTitles),
     guidanceFile: guidance?.name ?? "",
     guidance: block(guidance?.text),
   };

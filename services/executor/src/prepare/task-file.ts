@@ -1,4 +1,5 @@
 import type { ProjectConfig } from "@forgehand/config";
+import type { Conventions } from "@forgehand/forges/conventions";
 import type { Lacking, Role, Task } from "@forgehand/shared/domain";
 import type { Diffs } from "./review-diffs.ts";
 
@@ -9,6 +10,7 @@ type TaskContext = {
   unread: string[];
   lacking?: Lacking[];
   diffs?: Diffs | null;
+  conventions?: Conventions;
 };
 
 export type TaskFile = ReturnType<typeof taskFile>;
@@ -17,7 +19,7 @@ export type TaskFile = ReturnType<typeof taskFile>;
 export function taskFile(
   role: Role,
   task: Task,
-  { project, origin, attachments, unread, lacking = [], diffs }: TaskContext,
+  { project, origin, attachments, unread, lacking = [], diffs, conventions }: TaskContext,
 ) {
   const { brief } = task;
   return {
@@ -48,6 +50,9 @@ export function taskFile(
     plan: task.plan,
     merged: task.merged,
     mayAsk: task.mayAsk,
+    pullRequestTemplate: conventions?.pullRequestTemplate ?? undefined,
+    contributing: conventions?.contributing ?? undefined,
+    commitTitles: conventions?.commitTitles ?? [],
     checks: project.checks,
     base: origin.base,
     hasEarlierWork: origin.start !== origin.base,

@@ -11,17 +11,18 @@ export function pullTitle(item: Building): string {
 }
 
 // No closing keyword: only the last milestone ends the issue, and Forgehand closes it itself.
-export function pullBody(item: Building, work: Work, checks: CheckResult[]): string {
+export function pullParts(item: Building, work: Work, checks: CheckResult[]) {
   const { approval, origin } = item;
   const total = approval.plan.milestones.length;
   const asked = origin.kind === "request" ? `, which ${plain(origin.by)} asked for ${whereSaid(origin.channel)}` : "";
   const issue = `#${approval.brief.number}, “${plain(approval.brief.title)}”${asked}`;
-  const [first, ...later] = item.attempt.summaries.filter(Boolean);
+  const [summary = "", ...later] = item.attempt.summaries.filter(Boolean);
   const { description } = currentMilestone(item);
-  return paragraphs(
+  const lead = paragraphs(
     total === 1 ? `For ${issue}.` : `Milestone ${item.attempt.milestone} of ${total} for ${issue}.`,
     item.attempt.lateFix && "Its pull request was merged before this fix could reach it.",
-    first && paragraphs("### What changed", quote(first)),
+  );
+  const record = paragraphs(
     later.length > 0 && paragraphs("Then, in later runs:", bullets(later)),
     item.attempt.leftOut.length > 0 && paragraphs("### Left out", violationList(item.attempt.leftOut)),
     "### Why",
@@ -30,4 +31,11 @@ export function pullBody(item: Building, work: Work, checks: CheckResult[]): str
     "### Checks",
     checks.length === 0 ? `This project has no checks, so none ran on ${commitOf(work)}.` : checksText(work, checks),
   );
+  return { lead, summary, record };
+}
+
+/** The description where the repository has no template. */
+export function pullBody(item: Building, work: Work, checks: CheckResult[]): string {
+  const { lead, summary, record } = pullParts(item, work, checks);
+  return paragraphs(lead, summary && paragraphs("### What changed", quote(summary)), record);
 }

@@ -3,7 +3,7 @@ import type { CheckResult, Work } from "@forgehand/shared/domain";
 import { idle, toAsk, withAttempt } from "../../state/changes.ts";
 import type { BeforePull } from "../../state/item.ts";
 import { branchOf, hasNotes, scopeOf } from "../../state/queries.ts";
-import { pullBody, pullTitle } from "../../wording/pull-request.ts";
+import { pullBody, pullParts, pullTitle } from "../../wording/pull-request.ts";
 import { andThen, type Decision, stay } from "../decision.ts";
 import { nextAttempt, purposeOf, seekPull, writing } from "../transitions/attempts.ts";
 import { startChecks, startWriting } from "./runs.ts";
@@ -46,6 +46,8 @@ function publish(item: BeforePull, work: Work, checks: CheckResult[]): Decision 
       scope: scopeOf(item),
       title: pullTitle(item),
       body: pullBody(item, work, checks),
+      parts: pullParts(item, work, checks),
+      reviewer: item.owner,
       draft: purpose.draft,
       since: item.firstAssignedAt,
     },

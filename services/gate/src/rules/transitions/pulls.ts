@@ -77,6 +77,9 @@ export function markHandled(item: OnPull, ...keys: string[]): OnPull {
 export function handOver(item: OnPull): Decision<OnPull> {
   const pull = currentPull(item);
   if (!pull || item.attempt.pull.ready) return stay(item);
-  const endDraft: Effect[] = pull.draft ? [{ type: "pull.ready", number: pull.number, reviewer: item.owner }] : [];
+  const change = { base: item.issue.base, work: item.attempt.pull.work };
+  const endDraft: Effect[] = pull.draft
+    ? [{ type: "pull.ready", number: pull.number, reviewer: item.owner, change }]
+    : [];
   return stay(withPull(item, { ready: true }), ...endDraft, tellOwner(item, say.pullReady(item, pull)));
 }
