@@ -28,15 +28,28 @@ function stateOf({ status, description }: Row): CommitStatus["state"] {
 
 const runOf = (row: Row) => JOB_LINK.exec(row.target_url)?.[1];
 
+/**
+ * From Gitea 1.27, a rerun gives a run's jobs new ids, and so new links. A job that appears after its namesake in the run
+ * has ended is that job again.
+ */
+function dropEarlierAttempt(jobs: Map<string, Row>, row: Row): void {
+  if (jobs.has(row.target_url)) return;
+  const earlier = [...jobs.values()].find((each) => runOf(each) === runOf(row) && each.status !== "pending");
+  if (earlier) jobs.delete(earlier.target_url);
+}
+
 /** The newest row of each job, in the order in which the jobs of each name began. */
 function standingRows(history: Row[]): Row[] {
   const firstOfRun = new Map<string, Row>();
   const byName = new Map<string, Map<string, Row>>();
+  // Before Gitea 1.26, and on Forgejo, a link gives the job's place in its run, from 0.
+  const linksById = !history.some((row) => JOB_LINK.exec(row.target_url)?.[2] === "0");
   for (const row of history) {
     const run = runOf(row);
     const first = run ? (firstOfRun.get(run) ?? row) : row;
     if (run) firstOfRun.set(run, first);
     const jobs = byName.get(row.context) ?? new Map<string, Row>();
+    if (linksById) dropEarlierAttempt(jobs, row);
     for (const [link, earlier] of jobs) {
       if (link === row.target_url) continue;
       // The workflows of one event are queued together. A run that was queued after a job's end is that job anew.
