@@ -95,7 +95,9 @@ test("--agent claude names what is missing before it starts anything", async () 
   const attempt = () => runForgehand(["demo", "--agent", "claude"], { cwd: folder, env: { PATH: folder } });
   const refusal = (remedy) => ({ code: 2, stdout: "", stderr: expect.stringContaining(remedy) });
 
-  expect(await attempt()).toEqual(refusal("npm install --global @anthropic-ai/claude-code"));
+  expect(await attempt()).toEqual(
+    refusal("npm install --global --allow-scripts=@anthropic-ai/claude-code @anthropic-ai/claude-code"),
+  );
   writeFileSync(join(folder, "claude"), "", { mode: 0o755 });
   expect(await attempt()).toEqual(refusal("Set ANTHROPIC_API_KEY"));
 });

@@ -6,15 +6,17 @@ import { expectWorkingDemo, installGlobally, installLocally } from "./installs.t
 import { run } from "./shell.ts";
 
 const GIT_URL = `git+${pathToFileURL(assetPath()).href}`;
+/** As the manual gives it. npm 12 refuses a git URL without the flag. */
+const FROM_GIT = ["--allow-git=root", GIT_URL];
 
 test("the demo works when installed locally from a git URL", async () => {
-  await expectWorkingDemo(await installLocally(GIT_URL));
+  await expectWorkingDemo(await installLocally(...FROM_GIT));
 });
 
 test("a global install from a git URL asks for --install-links, and with that the demo works", async () => {
   const prefix = scratchFolder();
-  const plain = await run(prefix, ["npm", "install", "--global", "--prefix", prefix, GIT_URL]);
+  const plain = await run(prefix, ["npm", "install", "--global", "--prefix", prefix, ...FROM_GIT]);
   expect(plain).toMatchObject({ code: 1, stderr: expect.stringContaining("again with --install-links") });
 
-  await expectWorkingDemo(await installGlobally(["--install-links", GIT_URL], prefix));
+  await expectWorkingDemo(await installGlobally(["--install-links", ...FROM_GIT], prefix));
 });

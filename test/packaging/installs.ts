@@ -4,10 +4,10 @@ import { expect } from "vitest";
 import { scratchFolder, startDemo } from "../demo/demo-process.ts";
 import { MERGED, succeed } from "./shell.ts";
 
-export async function installLocally(source) {
+export async function installLocally(...args) {
   const project = scratchFolder();
   writeFileSync(join(project, "package.json"), "{}");
-  await succeed(project, ["npm", "install", source]);
+  await succeed(project, ["npm", "install", ...args]);
   return join(project, "node_modules/.bin/forgehand");
 }
 

@@ -30,11 +30,11 @@ export async function chooseAgent(kind: string | undefined, env: NodeJS.ProcessE
 async function realAgent(kind: string, env: NodeJS.ProcessEnv): Promise<DemoAgent> {
   const { title, cli } = agentKind(kind);
   if (!cli) throw new Fault("bad_usage", `The demo has no program for --agent ${kind}.`);
-  const { npmPackage, logins, howToLogIn, endpoint } = cli;
+  const { installCommand, logins, howToLogIn, endpoint } = cli;
   const program = findOnPath(cli.program, env);
   if (!program) {
     throw new Fault("bad_usage", `--agent ${kind} needs ${title}, and \`${cli.program}\` is not on PATH.`, {
-      remedy: `Install it with \`npm install --global ${npmPackage}\`, or leave --agent out.`,
+      remedy: `Install it with \`${installCommand}\`, or leave --agent out.`,
     });
   }
   const login = logins.find((name) => env[name]);

@@ -3,9 +3,9 @@ import type { Adapter } from "./adapter.ts";
 
 /** What `init` and `doctor` need to know of a coding agent's published program. */
 export type AgentCli = {
-  /** The command that `npmPackage` installs. It answers to `--version`. */
+  /** The command that `installCommand` installs. It answers to `--version`. */
   program: string;
-  npmPackage: string;
+  installCommand: string;
   /** The variables that can hold a login, the usual one first. */
   logins: readonly [string, ...string[]];
   /** The variable for a login that a person has typed, if it is not the usual one. */

@@ -37,7 +37,7 @@ export function judgeExposure({ agent, project }: AgentTrial): Verdict[] {
 function howToInstall(agent: AgentConfig, vm: VmConfig): string {
   const where = setupOf(vm) ? ` on the VM, or from vms.${vm.name}.toolchain` : "";
   const { cli } = kindOf(AGENT_KINDS, agent);
-  const how = cli ? ` with \`npm install --global ${cli.npmPackage}\`` : "";
+  const how = cli ? ` with \`${cli.installCommand}\`` : "";
   return `Install it${how}${where}, or give its full path (--agent-command for init, agents.${agent.name}.command in the configuration).`;
 }
 

@@ -8,7 +8,8 @@ export const claude: AgentKind = {
   settings: commandSettings("claude"),
   cli: {
     program: "claude",
-    npmPackage: "@anthropic-ai/claude-code",
+    // Its install script puts the program in place, and npm 12 skips that unless it is named.
+    installCommand: "npm install --global --allow-scripts=@anthropic-ai/claude-code @anthropic-ai/claude-code",
     logins: ["ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"],
     loginFor: (secret) => (secret.startsWith("sk-ant-oat") ? "CLAUDE_CODE_OAUTH_TOKEN" : undefined),
     endpoint: "ANTHROPIC_BASE_URL",

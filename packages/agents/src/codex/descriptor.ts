@@ -8,7 +8,7 @@ export const codex: AgentKind = {
   settings: commandSettings("codex"),
   cli: {
     program: "codex",
-    npmPackage: "@openai/codex",
+    installCommand: "npm install --global @openai/codex",
     logins: ["OPENAI_API_KEY", "CODEX_API_KEY", "CODEX_ACCESS_TOKEN"],
     endpoint: "OPENAI_BASE_URL",
     question: { message: "An API key", help: "Runs never use your own Codex login." },
