@@ -110,12 +110,14 @@ services:
 
   gitea:
     profiles: [gitea]
-    image: docker.gitea.com/gitea:1.25.5-rootless
+    image: docker.gitea.com/gitea:${GITEA_VERSION:-1.25.5}-rootless
     restart: unless-stopped
     environment:
       GITEA__server__DISABLE_SSH: "true"
       GITEA__service__DISABLE_REGISTRATION: "true"
-      GITEA__webhook__ALLOWED_HOST_LIST: intake
+      # The key moved to [security] in 1.27. From 28 a name does not open a private address: see the guide.
+      GITEA__webhook__ALLOWED_HOST_LIST: ${GITEA_WEBHOOK_HOSTS:-intake}
+      GITEA__security__ALLOWED_HOST_LIST: ${GITEA_WEBHOOK_HOSTS:-intake}
     ports: ["${GITEA_ADDRESS:-127.0.0.1:3000}:3000"]
     volumes: ["gitea-data:/var/lib/gitea", "gitea-config:/etc/gitea"]
     healthcheck:

@@ -40,7 +40,7 @@ plain("refusals and instructions name Forgejo", async () => {
   await expect(setup.checkToken()).rejects.toThrow(/^Forgejo refuses the bot's account/);
   const target = "http://127.0.0.1:8700/webhooks/main";
   expect(setup.howTo.addWebhook("team/shop", target)).toContain("add a Forgejo webhook");
-  expect(setup.howTo.allowWebhooks(target)).toMatch(/^Forgejo refuses private/);
+  expect(setup.howTo.allowWebhooks(target)).toMatch(/^Forgejo refuses private.*That key is under \[webhook\]\.$/);
 });
 
 plain("the end of an Actions run names its commit, and only doctor's own branch does so for a push", async () => {

@@ -84,6 +84,10 @@ suiteNeeding("docker-compose")("docker-compose.yml", () => {
   test("the gitea profile adds the tested Gitea, and nothing is published beyond loopback", () => {
     const services = deployment().services("--profile", "gitea");
     expect(services.gitea.image).toContain(`:${GITEA_VERSION}-`);
+    expect(services.gitea.environment).toMatchObject({
+      GITEA__webhook__ALLOWED_HOST_LIST: "intake",
+      GITEA__security__ALLOWED_HOST_LIST: "intake",
+    });
     const published = Object.entries(services).flatMap(([name, { ports = [] }]) =>
       ports.map((port) => `${name} ${port.host_ip}`),
     );

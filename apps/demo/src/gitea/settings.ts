@@ -44,10 +44,11 @@ function defaultSettings(home: string, port: number): GiteaSettings {
       "maintenance.auto": false,
     },
     // The cheapest real hash: the passwords are random, and last only as long as the server.
-    security: { INSTALL_LOCK: true, PASSWORD_HASH_ALGO: "pbkdf2$1$50" },
+    security: { INSTALL_LOCK: true, PASSWORD_HASH_ALGO: "pbkdf2$1$50", ALLOWED_HOST_LIST: "loopback" },
     // Making the default RSA signing key takes seconds.
     oauth2: { ENABLED: false, JWT_SIGNING_ALGORITHM: "HS256" },
     service: { DISABLE_REGISTRATION: true, NO_REPLY_ADDRESS: "noreply.example.invalid" },
+    // Gitea reads this key from [security] since 1.27, and only from here before.
     webhook: { ALLOWED_HOST_LIST: "loopback" },
     // The default queue polls, which holds each webhook and mergeability check back by up to two seconds.
     queue: { TYPE: "channel", LENGTH: 1_000 },

@@ -11,6 +11,7 @@ import { CI_EVENTS, provokeWebhook, readOwnDelivery } from "./webhook.ts";
 const FORGEJO: Flavour = {
   product: "Forgejo",
   hook: { type: "forgejo", ciEvents: CI_EVENTS },
+  hostListPlace: "That key is under [webhook].",
   readOwnDelivery,
   provokeWebhook,
   findJobId,

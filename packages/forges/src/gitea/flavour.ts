@@ -10,6 +10,8 @@ export type Flavour = {
   product: string;
   /** `ciEvents` are those that tell of CI. */
   hook: { type: string; ciEvents: string[] };
+  /** A sentence that says where in app.ini ALLOWED_HOST_LIST belongs. */
+  hostListPlace: string;
   /** Reads a verified delivery that only this product sends. */
   readOwnDelivery?(delivery: unknown): WebhookHint | null;
   provokeWebhook(routes: NamedRoutes, commit: string): Promise<void>;
@@ -21,6 +23,8 @@ export type Flavour = {
 export const GITEA: Flavour = {
   product: "Gitea",
   hook: { type: "gitea", ciEvents: ["status"] },
+  hostListPlace:
+    "That key is under [security] from Gitea 1.27, and under [webhook] before. One left under [webhook] still wins.",
   provokeWebhook: postTestStatus,
   findJobId,
   logOnPage: async ({ page }, link) => `${page}${link.path}/logs`,

@@ -1,7 +1,16 @@
+import { isIP } from "node:net";
 import { withoutBrackets } from "@forgehand/shared/addresses";
 import type { ForgeSetup } from "../setup.ts";
+import type { Flavour } from "./flavour.ts";
 
-export function giteaHowTo(url: string, product: string): ForgeSetup["howTo"] {
+/** An address works on every version. From Gitea 28, a listed name does not open a private address. */
+function hostListEntry(target: string): string {
+  const host = withoutBrackets(new URL(target).hostname);
+  if (host === "localhost") return "loopback";
+  return isIP(host) ? host : `the IP address of ${host}`;
+}
+
+export function giteaHowTo(url: string, { product, hostListPlace }: Flavour): ForgeSetup["howTo"] {
   const tokens = `${url}/user/settings/applications`;
   return {
     makeToken: `Signed in as the bot, make a token for all repositories at ${tokens}, with issue and repository set to "Read and Write", and user to "Read".`,
@@ -13,6 +22,6 @@ export function giteaHowTo(url: string, product: string): ForgeSetup["howTo"] {
     addWebhook: (repo, target) =>
       `At ${url}/${repo}/settings/hooks, add a ${product} webhook with the target ${target}, the trigger "All Events", and the forge's webhookSecret as its secret (init keeps that in .env, as HOOK_SECRET).`,
     allowWebhooks: (target) =>
-      `${product} refuses private and loopback addresses by default: under [webhook] in its app.ini, add ${withoutBrackets(new URL(target).hostname)} to ALLOWED_HOST_LIST, and restart it.`,
+      `${product} refuses private and loopback addresses by default: in its app.ini, add ${hostListEntry(target)} to ALLOWED_HOST_LIST, and restart it. ${hostListPlace}`,
   };
 }

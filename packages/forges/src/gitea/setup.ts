@@ -29,7 +29,7 @@ export function giteaSetup(
   flavour = GITEA,
 ): ForgeSetup {
   const { product, hook } = flavour;
-  const howTo = giteaHowTo(config.url, product);
+  const howTo = giteaHowTo(config.url, flavour);
   const refused = new Fault("forge_bad_token", `${config.url} refuses the token.`, { remedy: howTo.makeToken });
   const { api, ...forge } = giteaForge(config, caFile, neverPause(refused), flavour);
   const on = (repo: string) => routesByName(api, repo);
