@@ -7,7 +7,7 @@ export { emptyTreeFor, formatOf, isObjectId, useFormat } from "./format.ts";
 export { compileGlobs, matchesGlob } from "./globs.ts";
 export { isAncestor, mergeBases, mergeTrees, unresolvedIn } from "./merge.ts";
 export { gitBytes, readObjects } from "./objects.ts";
-export { hasCommit, packOf, readFileAt } from "./read.ts";
+export { hasCommit, listTree, packOf, readFileAt } from "./read.ts";
 export { type Rebuilt, takeBase, takeBranch, takeMerge } from "./rebuild.ts";
 export { type GitRemote, remoteEnvironment } from "./remote.ts";
 export { cleanCommits, squashCommits } from "./rewrite.ts";

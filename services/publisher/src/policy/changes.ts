@@ -1,5 +1,5 @@
 import { Fault } from "@forgehand/shared/fault";
-import { type Commit, git, gitBytes, mergeBases } from "@forgehand/git";
+import { type Commit, git, gitBytes, listTree, mergeBases } from "@forgehand/git";
 
 export const MODE = { absent: "000000", folder: "040000", link: "120000", submodule: "160000" };
 
@@ -65,16 +65,20 @@ export const isFileChange = ({ oldMode, mode }: Change) => oldMode !== MODE.fold
 
 export type Entry = { rawPath: string; path: string; mode: string; id: string };
 
-/** Every file, link and submodule of a commit. */
-export async function entriesOf(cache: string, commit: string): Promise<Entry[]> {
-  const listed = (await gitBytes(cache, ["ls-tree", "-r", "-z", commit])).toString("latin1");
-  return listed
-    .split("\0")
-    .slice(0, -1)
-    .map((line) => {
-      const tab = line.indexOf("\t");
-      const [mode = "", , id = ""] = line.slice(0, tab).split(" ");
-      const rawPath = line.slice(tab + 1);
-      return { rawPath, path: decoded(rawPath), mode, id };
-    });
+function toEntry(line: string): Entry {
+  const tab = line.indexOf("\t");
+  const [mode = "", , id = ""] = line.slice(0, tab).split(" ");
+  const rawPath = line.slice(tab + 1);
+  return { rawPath, path: decoded(rawPath), mode, id };
+}
+
+/** The files, links and submodules of a commit. Only those that are wanted are ever in memory together. */
+export async function entriesOf(
+  cache: string,
+  commit: string,
+  isWanted: (entry: Entry) => boolean = () => true,
+): Promise<Entry[]> {
+  const entries: Entry[] = [];
+  for await (const lines of listTree(cache, commit)) entries.push(...lines.map(toEntry).filter(isWanted));
+  return entries;
 }

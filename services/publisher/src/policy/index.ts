@@ -2,6 +2,7 @@ import type { Scope, Violation } from "@forgehand/shared/domain";
 import { Fault, isFault } from "@forgehand/shared/fault";
 import { compileGlobs, createCommitCleaner, listCommits, type Range } from "@forgehand/git";
 import { createRedactor, createSecretFinder, cut } from "@forgehand/shared/text";
+import { bearingOn } from "./bearing.ts";
 import { type Change, changesOf, type Entry, entriesOf, isFileChange } from "./changes.ts";
 import { checkContent } from "./content.ts";
 import { checkLinks, protectedByLinks } from "./links.ts";
@@ -44,10 +45,12 @@ async function findViolations(cache: string, range: Range, rules: Rules): Promis
     found.push(await checkLinks(cache, commit, own, protection));
   }
 
-  const trees = await Promise.all(range.not.map((commit) => entriesOf(cache, commit)));
+  const findSecrets = createSecretFinder(rules.secrets);
+  const bears = bearingOn(changes, findSecrets);
+  const trees = await Promise.all(range.not.map((commit) => entriesOf(cache, commit, bears)));
   const paths = [...new Set(changes.filter(isFileChange).map(({ path }) => path))];
   return [
-    await checkContent(cache, changes, trees.flat(), createSecretFinder(rules.secrets)),
+    await checkContent(cache, changes, trees.flat(), findSecrets),
     await checkProtected(cache, paths, trees, protection),
     ...found,
     await checkScope(paths, rules.scope),
