@@ -26,7 +26,7 @@ test("a change over the limit goes to the next run of its memory, until one hand
   expect(changes(await bench.run("implement", told("touch other")))).toEqual(["other"]);
 });
 
-test("a run does not start in silence without a change that its VM has lost", async ({ bench }) => {
+test("a run does not start in silence without a change that its VM has lost", { tags: "long" }, async ({ bench }) => {
   await bench.start({ script: OBEY, project });
   const large = await bench.admit("implement", told(LARGE));
   await large.ended();

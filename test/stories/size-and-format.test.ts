@@ -4,6 +4,7 @@ import { describe, expect } from "vitest";
 import { apiOf } from "../support/issue.ts";
 import { suiteNeeding, suiteNeedingSha256 } from "../support/programs.ts";
 import { startSshd } from "../support/sshd.ts";
+import { until } from "../support/until.ts";
 import { test } from "../support/world.ts";
 
 /** Runs the story on a local VM, and again over SSH. */
@@ -47,7 +48,7 @@ describe("limits.changeSize", () => {
 });
 
 suiteNeedingSha256()("a SHA-256 repository", () => {
-  onEachRuntime("passes doctor, and is installed, built, checked, repaired and merged", async (world, vmFolder) => {
+  onEachRuntime("is installed, built, checked, repaired and merged, and doctor fetches it", async (world, vmFolder) => {
     world.config.dataDir = "data";
     await world.createRepository({ objectFormat: "sha256", private: true });
     Object.assign(world.config.projects.demo, {
@@ -70,6 +71,7 @@ suiteNeedingSha256()("a SHA-256 repository", () => {
 
     const { pr } = await issue.waitsFor("merge");
     expect((await issue.pull(pr.number)).head.sha).toMatch(/^[0-9a-f]{64}$/);
+    await until("the pull request to leave draft", async () => !(await issue.pull(pr.number)).draft);
     await issue.merge();
     await issue.isDoneAndClosed();
     expect([await world.file("hello.txt"), await world.file("mended.txt")]).toEqual(["Hello\n", "Mended\n"]);
