@@ -2,6 +2,7 @@ import { crash } from "./measures/crash.mjs";
 import { gate } from "./measures/gate.mjs";
 import { gateway } from "./measures/gateway.mjs";
 import { install } from "./measures/install.mjs";
+import { large } from "./measures/large.mjs";
 import { latency } from "./measures/latency.mjs";
 import { memory } from "./measures/memory.mjs";
 import { steering } from "./measures/steering.mjs";
@@ -10,7 +11,7 @@ import { openLab } from "./support/lab.mjs";
 import { report } from "./support/report.mjs";
 import { withCleanUp } from "./support/clean-up.mjs";
 
-const MEASURES = { latency, gate, waiting, crash, memory, gateway, install, steering };
+const MEASURES = { latency, gate, waiting, crash, memory, gateway, install, steering, large };
 
 /** A missed target is a result. Only a measure that could not be taken, or whose work came out wrong, fails the command. */
 export async function main(names, paths) {
