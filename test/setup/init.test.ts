@@ -130,6 +130,17 @@ test("projects are added whole or not at all, after the file's own text, each wi
   expect(user.read(".env") + user.told()).not.toContain(operator.token);
 });
 
+test("a new project gets the reviewer that the others have, but not their variables", async () => {
+  const user = newcomer();
+  await user.init();
+  user.write("forgehand.yaml", `${user.read("forgehand.yaml")}    reviewer: coder\n    env: { MODE: test }\n`);
+  await user.add([await newRepository()], { name: "second" });
+
+  const { reviewer, env } = loadConfig(user.config, {}).projects.get("second");
+  expect({ reviewer, env }).toEqual({ reviewer: "coder", env: {} });
+  expect(user.told()).toMatch(/Copied from the other projects: reviewer\.\nskip: Not copied: env\./);
+});
+
 test.each([
   ["http://localhost:9000", { host: "127.0.0.1", port: 9000 }],
   ["http://192.168.1.5:8700", { host: "0.0.0.0", port: 8700 }],

@@ -4,10 +4,11 @@ import { parseSource } from "./parse-yaml.ts";
 
 /** Values are as the file is to hold them, so `${NAME}` in one names a variable. */
 export type ProjectEntry = Record<string, Value>;
-type Value = string | string[] | { [key: string]: Value };
+type Value = string | null | string[] | { [key: string]: Value };
 
 /** One line of YAML that is safe both after a key and inside brackets. */
 export function yamlValue(value: Value): string {
+  if (value === null) return "null";
   if (Array.isArray(value)) return `[${value.map(yamlValue).join(", ")}]`;
   if (typeof value !== "string") {
     const entries = Object.entries(value).map(([key, each]) => `${key}: ${yamlValue(each)}`);

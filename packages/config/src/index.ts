@@ -1,4 +1,5 @@
 export { defaultedKeys, type ProjectEntry, withProject, yamlValue } from "./add-project.ts";
+export { sharedSettings } from "./shared-settings.ts";
 export { type Config, operatorByLogin, type ServerConfig } from "./config.ts";
 export { ensureDataDir } from "./data-dir.ts";
 export { durationMs } from "./duration.ts";

@@ -1,6 +1,15 @@
 import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { type Config, defaultedKeys, ok, type ProjectEntry, readEnvironment, withProject } from "@forgehand/config";
+import {
+  type Config,
+  defaultedKeys,
+  ok,
+  type ProjectEntry,
+  readEnvironment,
+  sharedSettings,
+  skip,
+  withProject,
+} from "@forgehand/config";
 import { openForgeSetup } from "@forgehand/forges";
 import { loadConfig, parseConfig } from "../config.ts";
 import { within } from "../doctor/finding.ts";
@@ -50,8 +59,12 @@ export async function addProjects(
   const config = loadConfig(flags.config, env);
   const original = readFileSync(config.file, "utf8");
   const defaulted = defaultedKeys(original);
-  const common = await chooseEntries(dialog, config, defaulted, flags);
-  const parse = (text: string) => parseConfig(config.file, text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n"), env);
+  const plain = (text: string) => text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+  const parse = (text: string) => parseConfig(config.file, plain(text), env);
+  const { settings: shared, withheld } = sharedSettings(config.file, plain(original));
+  // The others' roles would take the work from the agent that was asked for.
+  if (flags.agent) delete shared.roles;
+  const common = { ...(await chooseEntries(dialog, config, defaulted, flags)), ...shared };
 
   // What a new project inherits is known best by reading one.
   const taken = [...config.projects.keys()];
@@ -105,6 +118,11 @@ export async function addProjects(
       throw badUsage(`${config.file} was changed meanwhile.`, "Run this again.");
     replaceFile(config.file, text);
     dialog.tell(ok(`Added ${added.join(", ")} to ${config.file}.`));
+    const copied = Object.keys(shared);
+    if (copied.length > 0) dialog.tell(ok(`Copied from the other projects: ${copied.join(", ")}.`));
+    if (withheld.length > 0) {
+      dialog.tell(skip(`Not copied: ${withheld.join(", ")}. Add what the new repository's code should have too.`));
+    }
   }
   if (forgeConfig.webhookSecret) {
     const adminToken = flags.adminToken ?? readEnvironment(dirname(config.file), env).get("FORGE_ADMIN_TOKEN");
