@@ -34,6 +34,16 @@ test("no sandbox is a warning, and one that does not start is a failure", async 
   });
 });
 
+test("a VM without a working Perl fails by that name, with or without the sandbox", async () => {
+  vi.stubEnv("PATH", `${withBroken("perl")}:${process.env.PATH}`);
+  onTestFinished(() => vi.unstubAllEnvs());
+  for (const sandbox of [true, false]) {
+    expect((await tryOn({ sandbox })).sandbox).toMatch(
+      /^fail: Every run needs Perl.*not allowed.*apt install perl-base/,
+    );
+  }
+});
+
 test("the limits of a run are shown, with the means that holds them", async () => {
   const { limits } = await tryOn({ ...UNCONFINED, limits: { memory: "8GiB", cpus: 4, processes: 2048 } });
   expect(limits).toMatch(/^ok: .* 8GiB of memory, 4 of the processors and 2048 processes\. .*(watcher|cgroup holds)/);
@@ -165,6 +175,9 @@ suiteNeeding("sshd", "bwrap")("over SSH", () => {
     expect((await tryOn(sshd.vm)).ssh).toMatch(/^fail: .*not allowed.*Install bubblewrap.*sandbox to false/);
     expect((await tryOn(installing)).ssh).toMatch(/^warn: .*toolchain runs at the next start/);
     expect((await tryOn({ ...sshd.vm, ...UNCONFINED })).ssh).toMatch(/^warn: .*There is no sandbox/);
+
+    sshd.putFirstOnPath(withBroken("perl"));
+    expect((await tryOn(sshd.vm)).ssh).toMatch(/^fail: Every run needs Perl/);
 
     sshd.changeHostKey();
     expect((await tryOn(sshd.vm, SHELL, pinned)).ssh).toMatch(/^fail: Its host key changed.*forgehand vm ready box/);

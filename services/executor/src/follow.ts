@@ -14,6 +14,7 @@ import { fetchOrigin } from "./job/commits.ts";
 import { type Progress, saveProgress } from "./job/progress.ts";
 import { sendToRun } from "./messages.ts";
 import { isBeingCounted, reportLiveSpend } from "./spend.ts";
+import { reportStep, stepsReached } from "./steps.ts";
 
 /** A run that writes more than this is ended before it fills the disk. */
 const MAX_OUTPUT_BYTES = 1024 ** 3;
@@ -35,7 +36,8 @@ export async function follow(job: Job, stored: Progress): Promise<NextTurn> {
   // Also once it is done, to learn what a try that was cut short had sent.
   const told = seen.state === "alive" || seen.state === "done" ? await sendToRun(job, logged) : logged;
   const spend = await readRunSpend(job.db, run.id, "known");
-  const progress = isOver ? told : await reportLiveSpend(job, told, spend.usage);
+  const stepped = isOver || seen.exit ? told : await reportStep(job, told);
+  const progress = isOver ? told : await reportLiveSpend(job, stepped, spend.usage);
 
   const hasMoved = progress.log.offset > before.log.offset || progress.log.cut !== before.log.cut;
   if (isOver) {
@@ -111,7 +113,7 @@ async function storeLog(job: Job, before: Progress, seen: RunSnapshot, piece: Re
   if (!hasGrown && piece.next.offset === before.log.offset && piece.next.cut === before.log.cut) return before;
 
   const activity = hasGrown ? { size: seen.logSize, waits: seen.waits, at: Date.now() } : before.activity;
-  const progress: Progress = { ...before, log: piece.next, activity };
+  const progress: Progress = { ...before, log: piece.next, activity, stepsReached: stepsReached(before, piece.text) };
   const runId = job.run.id;
   await job.lease.commit(async (tx) => {
     if (piece.text) await tx.runLog.createMany({ data: { runId, position: before.log.pieces, text: piece.text } });

@@ -12,6 +12,7 @@ import { isContactLost } from "@forgehand/runtimes";
 import { type Delivery, sendToDraft } from "./messages.ts";
 import { isHeldBack, reportOnRun } from "./reports.ts";
 import { isDiskFull } from "./stall.ts";
+import { whileCheckingOut } from "./steps.ts";
 
 /** Trying again would not help with these, so they end the run. */
 const LASTING_FAULTS: FaultCode[] = ["base_missing", "base_gone", "bad_bundle"];
@@ -40,7 +41,7 @@ export async function start(job: Job): Promise<NextTurn> {
   let prepared: Prepared;
   let delivery: Delivery | null;
   try {
-    prepared = await prepare(job, draft, earlier?.base ?? null);
+    prepared = await whileCheckingOut(job, prepare(job, draft, earlier?.base ?? null));
     delivery = await sendToDraft(job, prepared.progress, draft);
   } catch (error) {
     // If this fails too, the draft goes with the run's folder.

@@ -3,7 +3,7 @@ import { Usage } from "./agent-result.ts";
 import { ChangedTests } from "./evidence.ts";
 import { IssueSnapshot, Pull, PullReading, PullState } from "./issue.ts";
 import { DIRECT_CHANNELS, Message, MessageSource } from "./message.ts";
-import { RunEnd, Work } from "./run.ts";
+import { RunEnd, RunStep, Work } from "./run.ts";
 import { Violation } from "./scope.ts";
 import { typed } from "./typed.ts";
 import { Hold, VmReport } from "./vm.ts";
@@ -71,6 +71,8 @@ export const Event = z.discriminatedUnion("type", [
   event("step.stalled", { step: z.string(), reason: z.string().nullable() }),
   event("vm.reported", { report: VmReport }),
   event("run.started", { run: z.int() }),
+  /** Only for a step that lasts. Null once it is over. */
+  event("run.step", { run: z.int(), step: RunStep.nullable() }),
   /** All that a run under way has used so far. */
   event("run.spent", { run: z.int(), usage: Usage }),
   event("run.ended", RunEnd.shape),

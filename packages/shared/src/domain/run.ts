@@ -114,6 +114,13 @@ export type LeftOut = z.infer<typeof LeftOut>;
 export const Lacking = z.object({ path: z.string(), why: z.string() });
 export type Lacking = z.infer<typeof Lacking>;
 
+/** What a run is doing other than its agent's work. `shared_install`: it waits for another run's `install`. */
+export const RunStep = z.discriminatedUnion("kind", [
+  z.object({ kind: z.enum(["checkout", "shared_install"]) }),
+  z.object({ kind: z.enum(["install", "setup", "check"]), command: z.string(), number: z.int(), of: z.int() }),
+]);
+export type RunStep = z.infer<typeof RunStep>;
+
 /** Why the gateway would spend no more on a run. `amount` is the limit as it stood then. */
 export const SpendLimit = z.discriminatedUnion("kind", [
   z.object({ kind: z.enum(["itemUsd", "itemTokens", "dailyUsd"]), amount: z.number() }),

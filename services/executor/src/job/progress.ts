@@ -35,6 +35,10 @@ export const Progress = z.object({
   unseenMs: z.number().optional(),
   /** The tokens that its item was last told of, and when. */
   spendTold: z.object({ tokens: z.number(), at: z.number() }).optional(),
+  /** How many of its steps its log shows as begun or skipped. */
+  stepsReached: z.number().optional(),
+  /** That count for the step that its item was last told of, or 0 for none, and when. */
+  stepTold: z.object({ reached: z.number(), at: z.number() }).optional(),
   /** How many of the run's messages, from the first, its VM has. */
   messagesSent: z.number().optional(),
   /** Why its processes were killed, when the order to halt could not be written on the VM. */

@@ -17,11 +17,11 @@ export type LogState = z.infer<typeof LogState>;
 
 export const EMPTY_LOG: LogState = { offset: 0, midLine: false, pieces: 0, characters: 0, cut: false };
 
-const isFull = (log: LogState) => log.characters >= HEAD_CHARACTERS && !log.cut;
+export const isLogFull = (log: LogState) => log.characters >= HEAD_CHARACTERS && !log.cut;
 
 /** How many bytes to read at the state's offset. */
 export function bytesWanted(log: LogState): number {
-  return isFull(log) ? 0 : READ_BYTES;
+  return isLogFull(log) ? 0 : READ_BYTES;
 }
 
 /** `text` is the next piece to store, at the position `log.pieces`. `isOver` says that the log will grow no more. */
@@ -31,7 +31,7 @@ export function advanceLog(
   isOver: boolean,
   reader: Reader,
 ): { text: string; next: LogState } {
-  if (isFull(log)) return isOver ? skipToTail(log, seen.logSize) : { text: "", next: log };
+  if (isLogFull(log)) return isOver ? skipToTail(log, seen.logSize) : { text: "", next: log };
   const isEnd = isOver && log.offset + seen.log.length >= seen.logSize;
   const { text, to } = transcribe(seen.log, log, isEnd, reader);
   return withPiece({ ...log, ...to }, text);

@@ -9,6 +9,7 @@ import {
   Origin,
   Plan,
   Pull,
+  RunStep,
   Spent,
   Usage,
   variant,
@@ -130,7 +131,7 @@ const Activity = z.discriminatedUnion("kind", [
   /** A handler leaves one of these two, and `next` replaces it before the item is stored. */
   variant("idle", {}),
   variant("to_ask", { subject: Subject, preface: z.string().nullable() }),
-  variant("running", { ...OwnRun.shape, hold: Hold.nullable() }),
+  variant("running", { ...OwnRun.shape, hold: Hold.nullable(), step: RunStep.optional() }),
   /** `resume` is a command to go on that came before the run had ended. */
   variant("stopping", { ...OwnRun.shape, stop: Stop, resume: z.enum(["continue", "retry"]).nullable() }),
   variant("asking", { ask: Ask }),

@@ -1,3 +1,4 @@
+import type { RunStep } from "@forgehand/shared/domain";
 import { costText } from "@forgehand/shared/text";
 import type { Ask } from "../state/ask.ts";
 import type { Approval, Ending, Live, Started } from "../state/item.ts";
@@ -76,7 +77,25 @@ function activityText(item: Live): string {
   }
 }
 
+function stepText(item: Live, step: RunStep): string {
+  switch (step.kind) {
+    case "checkout":
+      return `I am fetching the repository before ${doing(item)}.`;
+    case "shared_install":
+      return `I am waiting for another run's install before ${doing(item)}.`;
+    case "install":
+    case "setup":
+    case "check": {
+      const named = `${code(step.command)} (${step.kind}${step.of > 1 ? ` ${step.number} of ${step.of}` : ""})`;
+      return step.kind === "check"
+        ? `I am ${doing(item)}. Now at ${named}.`
+        : `I am running ${named} before ${doing(item)}.`;
+    }
+  }
+}
+
 function progressText(item: Live): string {
+  if (item.activity.kind === "running" && item.activity.step) return stepText(item, item.activity.step);
   if (item.kind === "planning" && item.step === "plan")
     return "I am reading the issue and the code, and will post a plan here.";
   return `I am ${doing(item)}.`;

@@ -12,6 +12,7 @@ import { onPullRefused, onWorkPushed, onWorkRefused } from "./pushes.ts";
 import { onAskFound, onPullFound, onRestored } from "./restoring.ts";
 import { onRunEnded } from "./runs.ts";
 import { onRunSpent } from "./spend.ts";
+import { onRunStarted, onRunStep } from "./steps.ts";
 import { onWorkUpdated } from "./updates.ts";
 
 const ignore = (item: Item) => stay(item);
@@ -46,7 +47,8 @@ const HANDLERS: { [Type in Event["type"]]: (item: Item, event: EventOf<Type>) =>
   restored: onRestored,
   "ask.found": onAskFound,
   "pull.found": onPullFound,
-  "run.started": ignore,
+  "run.started": onRunStarted,
+  "run.step": onRunStep,
   "run.spent": onRunSpent,
   replay: ignore,
   redeliver: ignore,
