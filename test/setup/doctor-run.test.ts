@@ -8,6 +8,7 @@ import { runForgehand } from "../support/forgehand-process.ts";
 import { createDatabase } from "../support/postgres.ts";
 import { suiteNeeding } from "../support/programs.ts";
 import { startSshd } from "../support/sshd.ts";
+import { commitTo } from "../support/submodules.ts";
 import { freePort } from "../support/until.ts";
 import { byCheck, configWith, doctor, newFolder, newRepository } from "./support.ts";
 
@@ -67,6 +68,26 @@ suiteNeeding("bwrap")("in the sandbox", () => {
 
     const skipped = await runForgehand(["doctor", "--skip-run", "--json"], { cwd });
     expect(byCheck(JSON.parse(skipped.stdout).findings)).not.toHaveProperty("run");
+  });
+});
+
+test("the run has the base's private submodule, and one that cannot be had is named", LONG, async () => {
+  const [repo, library] = [await newRepository(), await newRepository({ private: true })];
+  const authorization = `token ${inject("accounts").operator.token}`;
+  const commit = (name, change) =>
+    commitTo(newFolder(), { url: `${inject("gitea").url}/${name}.git`, authorization }, change);
+  const pinned = await commit(library, { files: { version: "1" } });
+  await commit(repo, {
+    links: [
+      ["lib", `../../${library}.git`, pinned],
+      ["stray", null, pinned],
+    ],
+  });
+
+  const config = await configWith({ project: { repo, checks: "grep 1 lib/version" } }, await withDatabase());
+  expect(await doctor(config, { beginRuns })).toMatchObject({
+    run: expect.stringMatching(/^ok: .*passed checks/),
+    checkout: expect.stringMatching(/^warn: stray /),
   });
 });
 

@@ -13,7 +13,9 @@ export async function scratchDatabase(config: Config, name: string): Promise<Scr
   if (!databaseUrl) return EMBEDDED;
   const execute = (sql: string) => within(withClient(databaseUrl, config, (db) => db.$executeRawUnsafe(sql)));
   // One that is left is dropped the next time.
-  const drop = async () => void (await execute(`DROP DATABASE IF EXISTS "${name}" WITH (FORCE)`).catch(() => {}));
+  async function drop(): Promise<void> {
+    await execute(`DROP DATABASE IF EXISTS "${name}" WITH (FORCE)`).catch(() => {});
+  }
   try {
     await drop();
     await execute(`CREATE DATABASE "${name}" ENCODING 'UTF8' TEMPLATE template0`);
