@@ -1,5 +1,5 @@
 // What would keep the bot's pull requests from merging.
-import { ok, type ProjectConfig, skip, type Verdict, warn } from "@forgehand/config";
+import { ok, type ProjectConfig, type Verdict, warn } from "@forgehand/config";
 import { type ForgeSetup, sameLogin } from "@forgehand/forges";
 import { identityOf } from "@forgehand/git";
 import type { Usable } from "./repository.ts";
@@ -64,5 +64,5 @@ export async function judgeMerging(
   ].flatMap((sentence) => sentence || []);
   const message = sentences.join(" ") || `No rule of ${base} keeps a pull request from merging.`;
   if (obstacles.length > 0) return warn(message, obstacles.map(({ remedy }) => remedy).join(" "));
-  return isUnsure ? skip(message) : ok(message);
+  return ok(message);
 }
