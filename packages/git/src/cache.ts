@@ -18,17 +18,16 @@ const cachePath = (dataDir: string, repository: Cached) =>
   join(dataDir, "repositories", `${cacheName(repository)}.git`);
 
 /** The path of a bare copy of the repository. It is only a cache: processes may share it, and it may be deleted. */
-export const openCache = (dataDir: string, repository: Cached) => openCacheAt(cachePath(dataDir, repository), "sha1");
+export const openCache = (dataDir: string, repository: Cached) => openCacheAt(cachePath(dataDir, repository));
 
-/** `format` is for a cache that has to be made. */
-export async function openCacheAt(cache: string, format: "sha1" | "sha256"): Promise<string> {
+export async function openCacheAt(cache: string): Promise<string> {
   watchForDamage(cache);
   if (existsSync(cache)) return cache;
 
   const folder = dirname(cache);
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const fresh = join(folder, `new-${randomUUID()}`);
-  await git(fresh, ["init", "--quiet", "--bare", "--template="], { env: { GIT_DEFAULT_HASH: format } });
+  await git(fresh, ["init", "--quiet", "--bare", "--template="]);
   await rename(fresh, cache).catch(async (error: unknown) => {
     await rm(fresh, { recursive: true, force: true });
     if (!existsSync(cache)) throw error;

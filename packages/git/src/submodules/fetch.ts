@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { Fault, isFault } from "@forgehand/shared/fault";
 import { openCacheAt, shortDigest } from "../cache.ts";
+import { formatOf, useFormat } from "../format.ts";
 import { type OpenRemote, remoteEnvironment } from "../remote.ts";
 import { askGit, gitFault, tryGit } from "../run-git.ts";
 import type { GitResult } from "../spawn-git.ts";
@@ -55,9 +56,11 @@ export function openTransport(
 
 /** `source` tells one repository from another, and what a token fetched from what anybody could. */
 export async function openModuleCache(projectCache: string, source: string, commit: string) {
-  const format = commit.length === 64 ? "sha256" : "sha1";
+  const format = formatOf(commit);
   const cacheName = shortDigest(`${format} ${source}`);
-  return { cacheName, gitDir: await openCacheAt(join(projectCache, "modules", `${cacheName}.git`), format) };
+  const gitDir = await openCacheAt(join(projectCache, "modules", `${cacheName}.git`));
+  await useFormat(gitDir, format);
+  return { cacheName, gitDir };
 }
 
 /** A ref marks each commit whose fetch came to its end, and keeps it from being pruned. */
@@ -76,7 +79,9 @@ async function pinIfUnder(gitDir: string, commit: string, prefix: string): Promi
 }
 
 /** A race for the ref is lost only to one who writes the same. */
-const pin = (gitDir: string, commit: string) => tryGit(gitDir, ["update-ref", refOf(commit), commit]);
+async function pin(gitDir: string, commit: string): Promise<void> {
+  await tryGit(gitDir, ["update-ref", refOf(commit), commit]);
+}
 
 function failure(result: GitResult): Fault {
   if (result.systemError) return gitFault(FETCH, result);
@@ -88,7 +93,7 @@ function failure(result: GitResult): Fault {
 export async function fetchPinned(gitDir: string, commit: string, transport: Transport): Promise<void> {
   if (await isPinned(gitDir, commit)) return;
   const result = await transport(gitDir, FETCH, commit);
-  if (result.ok) return void (await pin(gitDir, commit));
+  if (result.ok) return pin(gitDir, commit);
   if (!NO_SUCH_COMMIT.test(result.stderr)) throw failure(result);
   // Some servers give out only what a ref names.
   for (const kind of ["heads", "tags"]) {
