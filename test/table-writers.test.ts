@@ -14,6 +14,7 @@ const OWNERS = {
   Gateway: "gateway",
   Grant: "executor",
   Lease: "queue",
+  LfsObject: "executor",
   Pause: "vm",
   RefusedHost: "gateway",
   Repository: "intake",

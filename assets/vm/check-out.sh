@@ -15,7 +15,7 @@ exempt_misfits() (
   git update-index -q --refresh >/dev/null 2>&1 || true
   git diff-files -z --name-only | tr -c 'A-Za-z0-9/._\000-' '?' | tr '\000' '\n' | sed 's|^|/|' >.git/misfits
   if [ "$(wc -l <.git/misfits)" -gt 1000 ]; then echo '*' >.git/misfits; fi
-  sed 's/$/ -text -ident -working-tree-encoding/' .git/misfits >../given/git-attributes
+  sed 's/$/ -text -ident -working-tree-encoding/; /^\//s/$/ -filter/' .git/misfits >../given/git-attributes
   rm .git/misfits "$GIT_INDEX_FILE"
 )
 
@@ -26,6 +26,7 @@ mkdir -p .git/info .git/hooks .git/objects/info ../given/objects/pack
 printf '[user]\n\tname = Forgehand\n\temail = forgehand@localhost\n[gc]\n\tauto = 0\n' >../home/.gitconfig
 if [ -f ../given/git-user ]; then cat ../given/git-user >>../home/.gitconfig; fi
 cat .git/config ../home/.gitconfig >../given/git-config
+configure_lfs "$cache"
 cp ../given/git-config .git/config
 printf '%s\n' "$cache/objects" >.git/objects/info/alternates
 if [ "$start" != "$base" ]; then

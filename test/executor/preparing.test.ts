@@ -11,23 +11,21 @@ function cachedPacks(bench) {
   return files.map((name) => join(folder, name));
 }
 
-test("a base with Git LFS starts no agent, and one that only mentions LFS does", async ({ bench, site }) => {
-  const scripts = {
-    lfs: "add art/.gitattributes '*.psd filter=lfs diff=lfs -text'",
-    mention: "add .gitattributes '# *.psd filter=lfs'",
-  };
-  for (const [branch, script] of Object.entries(scripts)) pushCommit(site, bench, { branch, script });
-  await bench.start({ script: `echo started; ${give(PLAN)}` });
+test("of a run's LFS objects, only plain files that match their pointers are kept", async ({ bench, site }) => {
+  pushCommit(site, bench, { branch: "art", script: "add .gitattributes '*.bin filter=lfs -text'" });
+  const script = `
+    printf good >good.bin; printf altered >altered.bin; printf linked >linked.bin
+    git add -A; git commit -qm Art; git rm -q altered.bin linked.bin
+    object() { echo ../out/lfs-$(printf $1 | sha256sum | cut -c 1-64); }
+    printf ALTERED >$(object altered)
+    mv $(object linked) ../out/elsewhere; ln -s elsewhere $(object linked)
+    ${give(DONE)}`;
+  await bench.start({ script });
 
-  const [lfs, mention] = await Promise.all(Object.keys(scripts).map((base) => bench.run("plan", { base })));
+  expect((await bench.run("implement", { base: "art" })).outcome.kind).toBe("result");
 
-  const refusal = (reason) => ({
-    outcome: { kind: "unworkable", reason: expect.stringMatching(reason) },
-    usage: null,
-    log: "",
-  });
-  expect(lfs).toMatchObject(refusal(/Git LFS \(see "art\/\.gitattributes"\).*Move those files/));
-  expect(mention.outcome.kind).toBe("result");
+  const kept = await bench.db.lfsObject.findMany({ where: { itemId: bench.item.id } });
+  expect(kept.map(({ content }) => Buffer.from(content).toString())).toEqual(["good"]);
 });
 
 test("a run that can never be prepared fails after a few tries, and its drafts do not pile up", {

@@ -74,7 +74,8 @@ test("the bundles and attachments of a finished item go, once nothing that is un
   for (const [index, [name, item]] of Object.entries(items).entries()) {
     const [issue, content] = [100 + index, Buffer.from(name)];
     const stored = { bundles: { create: { head: name, content } }, files: { create: { remoteId: name, content } } };
-    await db.item.create({ data: { repositoryId, issue, ...item, ...stored } });
+    const lfsObjects = { create: { oid: name, size: content.length, content } };
+    await db.item.create({ data: { repositoryId, issue, ...item, ...stored, lfsObjects } });
     if (name === "syncing") await db.hint.create({ data: { repositoryId, issue } });
   }
 
@@ -83,5 +84,6 @@ test("the bundles and attachments of a finished item go, once nothing that is un
   await until(async () => (await db.attachment.count()) < 8);
   const kept = ["live", "parking", "reassigned", "running", "syncing", "unstarted"];
   expect((await db.bundle.findMany()).map(({ head }) => head).sort()).toEqual(kept);
+  expect((await db.lfsObject.findMany()).map(({ oid }) => oid).sort()).toEqual(kept);
   expect((await db.attachment.findMany()).map(({ remoteId }) => remoteId).sort()).toEqual(kept);
 });

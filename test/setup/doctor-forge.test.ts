@@ -122,9 +122,9 @@ test("each obstacle in a repository is named, with its remedy", async () => {
   expect(await accessTo(sound, { base: "develop" })).toMatch(/^fail: .* has no branch develop/);
 });
 
-test("LFS, and git that is not let through where the API is, fail, and a submodule does not", async () => {
+test("git that is not let through where the API is fails, and LFS and a submodule do not", async () => {
   const repo = await newRepository({ files: { "art/.gitattributes": "*.psd filter=lfs -text\n" } });
-  expect((await forgeFindings({ project: { repo } })).git).toMatch(/^fail: The repository uses Git LFS/);
+  expect((await forgeFindings({ project: { repo } })).git).toMatch(/^ok: Git can fetch/);
   await withScratch(async (gitDir) => {
     const tree = await git(gitDir, ["mktree"], { input: Buffer.from(`160000 commit ${"1".repeat(40)}\tlib\n`) });
     const commit = await git(gitDir, ["-c", "user.name=a", "-c", "user.email=a@b", "commit-tree", "-m", "a", tree]);

@@ -16,7 +16,7 @@ new_repository() {
   cp "$given/git-attributes" "$1/info/attributes"
 }
 
-# Has a repository take files byte for byte, whatever `.gitattributes` says.
+# Has a repository take files byte for byte, whatever `.gitattributes` says. Only those of LFS still become pointers.
 without_conversions() {
   echo '* -text -ident -working-tree-encoding' >"$1/info/attributes"
 }

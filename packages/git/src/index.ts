@@ -5,6 +5,22 @@ export { type Committer, gitConfigOf, type Identity, identityOf, NOBODY } from "
 export { fetchBaseCommit, fetchBranch, fetchPullHead, findTip, hasBranch } from "./fetch.ts";
 export { emptyTreeFor, formatOf, isObjectId, useFormat } from "./format.ts";
 export { compileGlobs, matchesGlob } from "./globs.ts";
+export { fetchLfs } from "./lfs/fetch.ts";
+export {
+  distinctPointers,
+  isContentOf,
+  type LfsContent,
+  type LfsFile,
+  lfsFilesAt,
+  lfsKey,
+  type LfsPointer,
+  parsePointer,
+  type Pointing,
+  pointersAddedBy,
+  usesLfs,
+} from "./lfs/pointers.ts";
+export { storedLfs } from "./lfs/stored.ts";
+export { findLfsOnForge, uploadLfs } from "./lfs/upload.ts";
 export { isAncestor, mergeBases, mergeTrees, unresolvedIn } from "./merge.ts";
 export { gitBytes, readObjects } from "./objects.ts";
 export { hasCommit, listTree, packOf, readFileAt } from "./read.ts";

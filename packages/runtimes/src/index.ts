@@ -6,6 +6,7 @@ export { judgeLimits } from "./limits/doctor.ts";
 export type { Share } from "./limits/limiter.ts";
 export { ownMachine } from "./local/machine.ts";
 export { collectingScript, commandFiles, invocationFiles, stateFiles, supervisedFiles } from "./machine/box.ts";
+export type { LfsSupply } from "./machine/lfs.ts";
 export {
   type BoxFiles,
   listRuns,

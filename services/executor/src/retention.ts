@@ -33,6 +33,7 @@ async function deleteUnneeded({ config, db, queues }: Context): Promise<void> {
   const keepMs = config.logRetentionMs;
   if (keepMs !== null) await inBatches(() => deleteOldLogs(db, keepMs));
   await inBatches(() => deleteFilesOfFinishedItems(db, Prisma.raw('"Bundle"')));
+  await inBatches(() => deleteFilesOfFinishedItems(db, Prisma.raw('"LfsObject"')));
   await inBatches(() => deleteFilesOfFinishedItems(db, Prisma.raw('"Attachment"')));
 }
 

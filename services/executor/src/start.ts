@@ -65,7 +65,6 @@ export async function start(job: Job): Promise<NextTurn> {
 
 /** How a run ends that could not be prepared. Throws the error if it deserves another try. */
 function outcomeOrRethrow({ clean, lease }: Job, error: unknown): RunOutcome {
-  if (isFault(error, "unworkable")) return { kind: "unworkable", reason: clean(explain(error)) };
   const tries = isFault(error, "git_failed") ? GIT_TRIES : TRIES;
   if (!isFault(error, ...LASTING_FAULTS) && (isOutage(error) || lease.failures + 1 < tries)) throw error;
   return failure({ headline: clean(isFault(error) ? error.message : explain(error)), output: clean(explain(error)) });

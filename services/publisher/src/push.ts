@@ -5,6 +5,7 @@ import { FORGE_KINDS } from "@forgehand/forges/registry";
 import { findTip, gitFault, tryTransfer, unresolvedIn } from "@forgehand/git";
 import { requireProject } from "@forgehand/db";
 import type { Job } from "./job.ts";
+import { lfsOfPush } from "./lfs.ts";
 import { type LocalCopy, loadWork } from "./load-work.ts";
 import { checkPolicy } from "./policy/index.ts";
 
@@ -46,7 +47,8 @@ export async function pushLoaded(
 ): Promise<boolean> {
   const { config } = job.context;
   const { protectedPaths } = requireProject(config, job.repository);
-  const rules = { scope, protectedPaths, secrets: config.secrets };
+  const lfs = lfsOfPush(job, remote);
+  const rules = { scope, protectedPaths, secrets: config.secrets, lfs };
   const [unresolved, refused] = await Promise.all([
     unresolvedIn(cache, work.head),
     checkPolicy(cache, { head: work.head, not: work.onto ? [work.base, work.onto] : [work.base] }, rules),
@@ -56,6 +58,7 @@ export async function pushLoaded(
     ...refused,
   ];
   if (violations.length > 0) throw new WorkRefused(violations.slice(0, 100));
+  await lfs.upload();
 
   // Always a full branch ref: on Gitea, a push to refs/for/… opens a pull request by itself.
   const refspec = `${work.head}:refs/heads/${branch}`;

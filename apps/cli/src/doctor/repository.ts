@@ -1,4 +1,3 @@
-import { requireWorkable } from "@forgehand/executor/diagnostics";
 import { Fault, isFault } from "@forgehand/shared/fault";
 import type { ForgeSetup } from "@forgehand/forges";
 import type { GitRemote } from "@forgehand/git";
@@ -34,16 +33,15 @@ export async function findUsable(
 
 export const judgeAccess = ({ fullName }: Usable) => ok(`The bot can push to ${fullName} and open pull requests.`);
 
-/** Fetches the base branch, and lets `read` look at it too. Throws if it cannot be worked on. */
+/** Fetches the base branch, and lets `read` look at it too. */
 export function judgeContents(
   repo: Usable,
   read?: (gitDir: string, commit: string) => Promise<void>,
 ): Promise<Verdict> {
   return withScratch(async (cache) => {
     const base = await fetchTip(cache, repo.git, repo.base);
-    await requireWorkable({ cache, base });
     await read?.(cache, base);
-    return ok(`Git can fetch ${repo.base}, which has no LFS.`);
+    return ok(`Git can fetch ${repo.base}.`);
   }).catch((error: unknown) => {
     if (!isFault(error, "git_slow")) throw error;
     return warn(error.message, "If the repository is large, that is all: a run gives it fifteen minutes.");

@@ -25,6 +25,7 @@ function defaultSettings(home: string, port: number): GiteaSettings {
       ROOT_URL: `http://127.0.0.1:${port}/`,
       APP_DATA_PATH: join(home, "data"),
       DISABLE_SSH: true,
+      LFS_START_SERVER: true,
       OFFLINE_MODE: true,
       GRACEFUL_HAMMER_TIME: "0s",
     },

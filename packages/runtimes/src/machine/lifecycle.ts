@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { RunMessage } from "@forgehand/shared/domain";
-import { git, isObjectId, packOf, type Submodule } from "@forgehand/git";
+import { git, isObjectId, type LfsPointer, packOf, type Submodule } from "@forgehand/git";
+import { lfsMadeIn, type LfsSupply, supplyLfs } from "./lfs.ts";
 import { callScript, type Machine, type ScriptLimits } from "./machine.ts";
 import { type HaltReason, parseSnapshot, type RunSnapshot } from "./snapshot.ts";
 import { submoduleFiles, submoduleHistories } from "./submodules.ts";
@@ -17,7 +18,13 @@ type LeftFile = { size: number; writtenAt: Date; content: Buffer };
 type History = { gitDir: string; base: string; cache: string };
 
 /** The workspace begins at `start`, with `branch` at `base`. `cacheInside` is the cache as the stages see it. */
-type Checkout = History & { branch: string; start: string; cacheInside: string; submodules?: Submodule[] };
+type Checkout = History & {
+  branch: string;
+  start: string;
+  cacheInside: string;
+  submodules?: Submodule[];
+  lfs?: LfsSupply;
+};
 
 /** The lifecycle of one run, which is the same on every runtime. `assets/vm/lib.sh` describes the run's folder. */
 export type RunHandle = {
@@ -36,6 +43,8 @@ export type RunHandle = {
   stop(reason: HaltReason): Promise<void>;
   /** Null unless the run left a plain file of that name. */
   collect(name: string, maxBytes: number, part?: "whole" | "end"): Promise<LeftFile | null>;
+  /** Those of the pointers whose LFS object the run has left, as the file `lfs-OID`. */
+  lfsMade(pointers: LfsPointer[]): Promise<LfsPointer[]>;
   /** The plain files and folders in its state folder, as one archive. Null if they pass a limit. */
   packState(maxEntries: number, maxBytes: number): Promise<Buffer | null>;
   /** Ends whatever still runs, and deletes the run's folder. */
@@ -80,6 +89,7 @@ export function openRun(machine: Machine, runId: string): RunHandle {
       if (!checkout) return;
       await fillCache(draft, checkout, "trust");
       for (const history of submoduleHistories(submodules, checkout.cache)) await fillCache(draft, history, "trust");
+      if (checkout.lfs) await supplyLfs(machine, checkout.lfs, checkout.cache, `${folder}/${draft}`);
       // An item's own commits go to its workspace alone, so no other item sees them.
       const { gitDir, branch, base, start, cache, cacheInside } = checkout;
       const input = start === base ? [] : packOf(gitDir, start, [base]);
@@ -103,6 +113,7 @@ export function openRun(machine: Machine, runId: string): RunHandle {
       const [size = 0, seconds = 0] = output.toString("latin1", 0, lineEnd).trim().split(" ").map(Number.parseFloat);
       return { size, writtenAt: new Date(seconds * 1000), content: output.subarray(lineEnd + 1) };
     },
+    lfsMade: (pointers) => lfsMadeIn(machine, folder, pointers),
     async packState(maxEntries, maxBytes) {
       const limits = { ...SLOW, outputBytes: maxBytes };
       const output = await callScript(machine, "pack-state", [folder, maxEntries, maxBytes], limits);

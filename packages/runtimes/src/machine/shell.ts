@@ -12,9 +12,14 @@ const scripts = new Map<string, string>();
 
 export const readAsset = (...path: string[]) => readFileSync(assetPath("assets", "vm", ...path), "utf8");
 
+/** Every checkout gets the LFS filter, since an agent may be the first to use LFS in a repository. */
+const preludeOf = (name: string) =>
+  name === "check-out" ? `lfs_filter=${quote(readAsset("lfs", "filter.pl"))}\n${readAsset("lfs", "configure.sh")}` : "";
+
 /** A script from `assets/vm`, behind the `lib.sh` of its folder. */
 export function vmScript(name: string): string {
-  const script = scripts.get(name) ?? `${readAsset(dirname(name), "lib.sh")}\n${readAsset(`${name}.sh`)}`;
+  const script =
+    scripts.get(name) ?? `${readAsset(dirname(name), "lib.sh")}\n${preludeOf(name)}${readAsset(`${name}.sh`)}`;
   scripts.set(name, script);
   return script;
 }

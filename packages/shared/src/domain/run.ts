@@ -141,6 +141,7 @@ const RunOutcome = z.discriminatedUnion("kind", [
   /** The agent's provider refused its key or login. */
   z.object({ kind: z.literal("login_expired"), reason: z.string() }),
   /** No agent was started, because of something in the repository. The reason gives the remedy. */
+  // No run ends so any more, but stored events have it.
   z.object({ kind: z.literal("unworkable"), reason: z.string() }),
   /** The gateway refused its requests, and it was stopped. */
   z.object({ kind: z.literal("over_budget"), limit: SpendLimit }),

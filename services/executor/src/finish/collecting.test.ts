@@ -86,6 +86,7 @@ async function collect(agent, { files = "", setup = "", hasSubmodules = false } 
       subjects: () => list(`git log -z --format=%s ${start}..${head}`),
       text: (path) => sh(`git cat-file blob '${head}:${path}' | tr '\\r' R`),
       mode: (path) => sh(`git ls-tree ${head} '${path}'`).slice(0, 6),
+      lfsObject: (pointer) => readFileSync(`${handle.box}/out/lfs-${/sha256:(\w+)/.exec(pointer)[1]}`, "utf8"),
       again: gather,
     };
   }
@@ -305,4 +306,21 @@ test("a long list of what was left out is cut and counted, and holds no secret",
 
   expect([named.length, named[0].path]).toEqual([30, "[redacted]"]);
   expect(named.at(-1).why).toContain("11 more");
+});
+
+test("an agent may be the first to use Git LFS, in any work tree, and a file committed without it is left as it is", async () => {
+  const work = await collect(
+    `put .gitattributes '*.bin filter=lfs -text'; put a.bin first; : >empty.bin; save
+    git worktree add -q inner; test "$(cat inner/a.bin)" = first; git worktree remove inner
+    seq 30000 >b.bin`,
+    {
+      files:
+        "put raw.psd plain; save; put .gitattributes '*.psd filter=lfs'; git add .gitattributes; git commit -qm Rule",
+    },
+  );
+
+  expect(work.changed).toEqual([".gitattributes", "a.bin", "b.bin", "empty.bin"]);
+  expect(work.lfsObject(work.text("a.bin"))).toBe("first\n");
+  expect(work.lfsObject(work.text("b.bin"))).toHaveLength(168_894);
+  expect([work.text("empty.bin"), work.text("raw.psd")]).toEqual(["", "plain"]);
 });

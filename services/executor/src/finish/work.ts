@@ -4,6 +4,7 @@ import { bundleOf, cleanCommits, isAncestor, openCache, squashCommits } from "@f
 import { fetchOrigin, inspectBundle } from "../job/commits.ts";
 import { committerOf } from "../job/committer.ts";
 import type { Job } from "../job/job.ts";
+import { keepLfsObjects } from "./lfs.ts";
 import { changeLimitOf, overLimit } from "../job/oversized.ts";
 
 export type NewWork = { work: Work; bundle: Buffer };
@@ -24,6 +25,9 @@ export async function readWork(job: Job, base: string, wasCollected: boolean | n
     const onto = spec.from?.onto;
     const added = file && { work: { ...(await inspectBundle(job, base, file.content)), onto }, bundle: file.content };
     if (spec.role === "checks") return collected(null);
+    const bundleSize = file?.size ?? 0;
+    const size = bundleSize + (added ? await keepLfsObjects(job, added.work, limit - bundleSize) : 0);
+    if (size > limit) return { kind: "oversized", problem: overLimit(size, limit) };
     // An agent that amended a pushed commit has its change put on top of that commit instead.
     const rewrotePushed =
       added && onto && !(await isAncestor((await fetchOrigin(job, base)).cache, onto, added.work.head));

@@ -64,10 +64,14 @@ async function ensureBase(job: Job, cache: string, base: string): Promise<void> 
   await fromBaseBranch(job, (remote) => fetchBaseCommit(cache, remote, job.spec.base, base));
 }
 
-async function fromBaseBranch<T>(job: Job, fetch: (remote: ForgeRemote) => Promise<T>): Promise<T> {
+export async function forgeRemoteOf(job: Job): Promise<ForgeRemote> {
   const forge = job.forges(job.repository.forge);
   const facts = await locate(forge, job.repository);
-  const remote = withBackoff(job, job.repository.forge, await forge.repository(facts).git());
+  return withBackoff(job, job.repository.forge, await forge.repository(facts).git());
+}
+
+async function fromBaseBranch<T>(job: Job, fetch: (remote: ForgeRemote) => Promise<T>): Promise<T> {
+  const remote = await forgeRemoteOf(job);
   try {
     return await fetch(remote);
   } catch (error) {

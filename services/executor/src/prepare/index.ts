@@ -16,9 +16,9 @@ import { agentFiles } from "./agent-files.ts";
 import { projectEnvironment } from "./environment.ts";
 import { planInstall } from "./install.ts";
 import { tidyLacking } from "./lacking.ts";
+import { planLfs } from "./lfs.ts";
 import { stageFiles } from "./stage-files.ts";
 import { fetchSubmodules } from "./submodules.ts";
-import { requireWorkable } from "./workable.ts";
 
 /** `grants` are by their tokens. A run that has no need of the gateway has none. */
 export type Prepared = { progress: Progress; grants: Map<string, Grant> };
@@ -31,9 +31,9 @@ export async function prepare(job: Job, draft: string, knownBase: string | null)
   const oversized = await findOversized(job);
   const origin = await fetchOrigin(job, oversized?.base ?? knownBase);
   const author = writes(spec.role) ? await authorOf(job) : undefined;
-  await requireWorkable(origin);
   const submodules = await fetchSubmodules(job, origin);
-  const lacking = tidyLacking(job, [...submodules.lacking]);
+  const lfs = await planLfs(job, origin);
+  const lacking = tidyLacking(job, [...submodules.lacking, ...lfs.lacking]);
 
   await machine.requireSandbox?.();
   const { home, path, absolute } = await machine.survey();
@@ -72,15 +72,8 @@ export async function prepare(job: Job, draft: string, knownBase: string | null)
       }))),
   };
   const { cache: gitDir, base, start } = origin;
-  await handle.prepare(draft, files, {
-    gitDir,
-    branch: spec.base,
-    base,
-    start,
-    cache,
-    cacheInside,
-    submodules: submodules.list,
-  });
+  const extras = { submodules: submodules.list, lfs: lfs.supply };
+  await handle.prepare(draft, files, { gitDir, branch: spec.base, base, start, cache, cacheInside, ...extras });
   if (oversized) await handOnOversized(job, draft, oversized);
 
   const progress: Progress = {

@@ -1,29 +1,32 @@
 import type { Violation } from "@forgehand/shared/domain";
-import { readObjects } from "@forgehand/git";
+import { type LfsFile, parsePointer, type Pointing, readObjects } from "@forgehand/git";
 import type { FindSecrets } from "@forgehand/shared/text";
 import { type Change, type Entry, MODE } from "./changes.ts";
+import { checkLfs, type LfsObjects } from "./lfs.ts";
 
 const MAX_CONTENT_MIB = 256;
-const MAX_POINTER_BYTES = 1024;
-const LFS_POINTER =
-  /^\s*version https?:\/\/(?:git-lfs\.github\.com\/spec|hawser\.github\.com\/spec|git-media\.io\/v)\//;
 
 const isBlob = ({ mode }: { mode: string }) => ![MODE.absent, MODE.folder, MODE.submodule].includes(mode);
 
-type Contents = { secrets: string[]; isPointer: boolean };
+type Contents = { secrets: string[]; pointer: Pointing | null };
 
 async function scan(cache: string, blobs: { id: string }[], findSecrets: FindSecrets): Promise<Map<string, Contents>> {
   const ids = blobs.map(({ id }) => id);
   const scanned = new Map<string, Contents>();
   for await (const [id, content] of readObjects(cache, ids, MAX_CONTENT_MIB)) {
-    const isPointer = content.length <= MAX_POINTER_BYTES && LFS_POINTER.test(content.toString("latin1"));
-    scanned.set(id, { secrets: findSecrets(content), isPointer });
+    scanned.set(id, { secrets: findSecrets(content), pointer: parsePointer(content) });
   }
   return scanned;
 }
 
 /** What no `allow` lets through. `known` is what the forge has already, which pushing again cannot leak. */
-export async function checkContent(cache: string, changes: Change[], known: Entry[], findSecrets: FindSecrets) {
+export async function checkContent(
+  cache: string,
+  changes: Change[],
+  known: Entry[],
+  findSecrets: FindSecrets,
+  lfs: LfsObjects,
+) {
   const knownIds = new Set(known.map(({ id }) => id));
   const removedIds = new Set(changes.filter(({ mode }) => mode === MODE.absent).map(({ oldId }) => oldId));
   const isOnlyMoved = ({ id }: Change) => knownIds.has(id) && removedIds.has(id);
@@ -39,11 +42,13 @@ export async function checkContent(cache: string, changes: Change[], known: Entr
 
   const violations: Violation[] = [];
   const refuse = ({ path }: Change, why: string) => violations.push({ path, why, allowable: false });
+  const pointers: LfsFile[] = [];
   for (const blob of blobs) {
     if (secretsOf(blob).some((secret) => !heldAlready(blob.rawPath, secret))) refuse(blob, "holds a secret");
-    if (scanned.get(blob.id)?.isPointer && !knownIds.has(blob.id))
-      refuse(blob, "is a Git LFS pointer, whose object cannot be pushed");
+    const pointer = scanned.get(blob.id)?.pointer;
+    if (pointer && !knownIds.has(blob.id)) pointers.push({ path: blob.path, pointer });
   }
+  violations.push(...(await checkLfs(pointers, lfs, findSecrets)));
 
   const submodules = new Set(known.filter(({ mode }) => mode === MODE.submodule).map(({ rawPath }) => rawPath));
   const namedAlready = findSecrets(Buffer.from(known.map(({ rawPath }) => rawPath).join("\0"), "latin1"));

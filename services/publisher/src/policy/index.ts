@@ -5,6 +5,7 @@ import { createRedactor, createSecretFinder, cut } from "@forgehand/shared/text"
 import { bearingOn } from "./bearing.ts";
 import { type Change, changesOf, type Entry, entriesOf, isFileChange } from "./changes.ts";
 import { checkContent } from "./content.ts";
+import type { LfsObjects } from "./lfs.ts";
 import { checkLinks, protectedByLinks } from "./links.ts";
 import { type Protection, protectionOf } from "./protected.ts";
 
@@ -13,7 +14,7 @@ const MAX_VIOLATIONS = 100;
 const MAX_PATH_SHOWN = 300;
 const UNCLEAN = "has a closing keyword, a mention, a marker or a secret in its message or author";
 
-export type Rules = { scope: Scope; protectedPaths: string[]; secrets: string[] };
+export type Rules = { scope: Scope; protectedPaths: string[]; secrets: string[]; lfs: LfsObjects };
 
 /**
  * Why a range may not be pushed; empty when it may. Each commit is judged, so undoing a change does not excuse it.
@@ -50,7 +51,7 @@ async function findViolations(cache: string, range: Range, rules: Rules): Promis
   const trees = await Promise.all(range.not.map((commit) => entriesOf(cache, commit, bears)));
   const paths = [...new Set(changes.filter(isFileChange).map(({ path }) => path))];
   return [
-    await checkContent(cache, changes, trees.flat(), findSecrets),
+    await checkContent(cache, changes, trees.flat(), findSecrets, rules.lfs),
     await checkProtected(cache, paths, trees, protection),
     ...found,
     await checkScope(paths, rules.scope),

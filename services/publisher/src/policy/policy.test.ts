@@ -6,6 +6,8 @@ const CI = ".gitea/workflows/ci.yml";
 const BASE = `put ${CI} old; put src/a; put lib/AGENTS.md; put docs/guide.md; put known $SECRET
   ln -s docs/guide.md CLAUDE.md; ln -s /etc/hosts hosts; save; git tag old; put ${CI} new; save`;
 
+const NO_OBJECTS = { stored: async () => [], onForge: async () => new Set() };
+
 async function judge(script, { paths = null, allowed = [], protectedPaths = ["deploy/", "café/*.txt"] } = {}) {
   const { gitDir, sh, headAfter } = createRepository();
   const base = headAfter(BASE);
@@ -14,7 +16,7 @@ async function judge(script, { paths = null, allowed = [], protectedPaths = ["de
   const violations = await checkPolicy(
     gitDir,
     { head, not },
-    { scope: { paths, allowed }, protectedPaths, secrets: [SECRET] },
+    { scope: { paths, allowed }, protectedPaths, secrets: [SECRET], lfs: NO_OBJECTS },
   );
   return violations.map(({ path, why }) => `${path} ${why}`);
 }

@@ -4,11 +4,13 @@ import { promisify } from "node:util";
 import { actsAs, authenticate, canSee, tokenAllows } from "./access.ts";
 import { GIT_ENV, GIT_TIMEOUT_MS } from "./git.ts";
 import { Reply } from "./http.ts";
+import { serveLfs } from "./lfs.ts";
 import { noticeRefs } from "./refs.ts";
 import { findRepository } from "./state.ts";
 import { inGitHubsWords, workflowGuard } from "./workflow-scope.ts";
 
-export const GIT_PATH = /^\/([^/]+\/[^/]+?)(?:\.git)?(\/info\/refs|\/git-upload-pack|\/git-receive-pack)$/;
+export const GIT_PATH =
+  /^\/([^/]+\/[^/]+?)(?:\.git)?(\/info\/refs|\/git-upload-pack|\/git-receive-pack|\/info\/lfs\/objects\/(?:batch|verify))$/;
 
 const say = (status, text, headers) => new Reply(status, `${text}\n`, { "content-type": "text/plain", ...headers });
 const challenge = () => say(401, "Invalid username or token.", { "www-authenticate": 'Basic realm="GitHub"' });
@@ -25,7 +27,10 @@ function callerOf({ hub, headers: { authorization } }) {
 export async function serveGit(request) {
   const { hub, url } = request;
   const [, name, service] = GIT_PATH.exec(url.pathname);
-  const isPush = `${service}${url.search}`.includes("git-receive-pack");
+  const isLfs = service.startsWith("/info/lfs/");
+  const isPush = isLfs
+    ? JSON.parse(request.raw.toString()).operation !== "download"
+    : `${service}${url.search}`.includes("git-receive-pack");
   const [repo, caller] = [findRepository(hub, name), callerOf(request)];
   if (!caller || (!caller.user && (isPush || !repo || repo.private))) return challenge();
   request.caller = caller;
@@ -37,6 +42,7 @@ export async function serveGit(request) {
     return say(403, `Permission to ${name}.git denied to ${caller.user.login}.`);
   }
   if (isPush && repo.archived) return say(403, "This repository was archived so it is read-only.");
+  if (isLfs) return serveLfs(request, repo);
 
   const reply = await runBackend(request, `/${basename(repo.dir)}${service}`);
   if (service === "/git-receive-pack") noticeRefs(repo, caller.user);

@@ -8,6 +8,7 @@ import { GIT_PATH, serveGit } from "./git-http.ts";
 import { serveGraphql } from "./graphql.ts";
 import { listen, refuse } from "./http.ts";
 import { deleteIssue, transferIssue } from "./issues.ts";
+import { addLfsObject } from "./lfs.ts";
 import { exhaustRateLimit, secondaryRateLimit } from "./limits.ts";
 import { addRepository } from "./repositories.ts";
 import { report, serveRest } from "./rest.ts";
@@ -97,6 +98,8 @@ function controls(hub) {
       return { id: account.id, login, token: createToken(hub, account, token) };
     },
     createToken: (who, token) => createToken(hub, user(who), token),
+    addLfsObject: (which, content) => addLfsObject(repo(which), content),
+    lfsObjects: (which) => [...(repo(which).lfs?.values() ?? [])].map(String),
     revokeToken: (token) => void hub.tokens.delete(token),
     createApp(slug, permissions) {
       const app = addApp(hub, slug, permissions);

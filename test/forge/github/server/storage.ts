@@ -14,10 +14,14 @@ export function signedUrl(hub, path, parameter, file) {
   return hub.storageUrl + address;
 }
 
-export function serveStorage({ hub, url, headers }) {
+export function serveStorage({ hub, url, headers, raw }) {
   if (headers.authorization) refuse(400, "Only one auth mechanism allowed");
   const file = hub.signed.get(url.pathname + url.search);
   if (!file || file.expiresAtMs <= Date.now()) refuse(403, "The signature is wrong or has expired");
+  if (file.receive) {
+    file.receive(raw);
+    return new Reply(200);
+  }
   const content = Buffer.from(file.content);
   return new Reply(200, content, { "content-type": file.contentType, "content-length": content.length });
 }

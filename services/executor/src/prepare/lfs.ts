@@ -1,0 +1,53 @@
+import type { Lacking } from "@forgehand/shared/domain";
+import {
+  distinctPointers,
+  fetchLfs,
+  type LfsFile,
+  lfsFilesAt,
+  lfsKey,
+  pointersAddedBy,
+  storedLfs,
+  usesLfs,
+} from "@forgehand/git";
+import type { LfsSupply } from "@forgehand/runtimes";
+import { forgeRemoteOf, type Origin } from "../job/commits.ts";
+import type { Job } from "../job/job.ts";
+
+/** A download that keeps failing is given up after these, and the run goes on with its pointer. */
+const TRIES = 6;
+
+const pointersOf = (files: LfsFile[]) => distinctPointers(files.map(({ pointer }) => pointer));
+
+/** The forge is asked only for what its own commits name: the base, and the branch as it was last seen there. */
+export async function planLfs(job: Job, origin: Origin): Promise<{ supply?: LfsSupply; lacking: Lacking[] }> {
+  const { cache, base, start } = origin;
+  if (!(await usesLfs(cache, [base, start]))) return { lacking: [] };
+  const atBase = await lfsFilesAt(cache, base);
+  const atStart = start === base ? atBase : await lfsFilesAt(cache, start);
+  const onto = job.spec.from?.onto;
+  const atOnto = !onto ? [] : onto === start ? atStart : await lfsFilesAt(cache, onto);
+
+  // Earlier versions too, since a conflict is resolved from both of its sides.
+  const added = start === base ? [] : await pointersAddedBy(cache, { head: start, not: [base] });
+  const ofBase = new Set(pointersOf(atBase).map(lfsKey));
+  const ofItem = [...added, ...pointersOf(atStart)].filter((pointer) => !ofBase.has(lfsKey(pointer)));
+  const stored = await storedLfs(job.db, job.run.itemId, ofItem);
+  const inStore = new Set(stored.map(lfsKey));
+  const wanted = pointersOf([...atBase, ...atOnto]).filter((pointer) => !inStore.has(lfsKey(pointer)));
+  const { found, missing } = await fetchLfs(cache, wanted, {
+    remote: () => forgeRemoteOf(job),
+    willRetry: job.lease.failures + 1 < TRIES,
+    signal: job.lease.signal,
+  });
+
+  const supplied = new Set([...found, ...stored].map(lfsKey));
+  const lacking = atStart.flatMap(({ path, pointer }) => {
+    if (pointer === "unreadable") return [{ path, why: "is a Git LFS pointer in a form that Forgehand cannot read" }];
+    if (supplied.has(lfsKey(pointer))) return [];
+    const reason = missing.get(lfsKey(pointer)) ?? "the base branch does not name its content";
+    return [{ path, why: `is only a Git LFS pointer here (${reason})` }];
+  });
+  const shared = found.filter((object) => ofBase.has(lfsKey(object)));
+  const own = [...stored, ...found.filter((object) => !ofBase.has(lfsKey(object)))];
+  return { supply: { shared, own }, lacking };
+}
