@@ -16,7 +16,7 @@ const putPointer = (path, content) =>
 /** A forge that gives each content's object as its value says: a text, or a status. A number fails every request. */
 async function forge(objects) {
   const requests = [];
-  const server = createServer(async (request, response) => {
+  async function serve(request, response) {
     requests.push(request.url);
     if (typeof objects === "number") return response.writeHead(objects).end('{"message":"Over quota"}');
     const answers = new Map(Object.entries(objects).map(([content, answer]) => [pointer(content).oid, answer]));
@@ -33,7 +33,8 @@ async function forge(objects) {
         : { error: { code: 404 } }),
     }));
     return response.end(JSON.stringify({ objects: offers }));
-  });
+  }
+  const server = createServer((request, response) => void serve(request, response));
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close());
   const origin = `http://127.0.0.1:${server.address().port}`;
