@@ -3,7 +3,7 @@ import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs
 import { createServer } from "node:net";
 import { networkInterfaces } from "node:os";
 import { dirname, join } from "node:path";
-import { expect, onTestFinished } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { suiteNeeding } from "../support/programs.ts";
 import { MODEL_KEY, startRefusingProvider } from "../support/scripted-model.ts";
 import { startSshd } from "../support/sshd.ts";
@@ -102,6 +102,19 @@ test("an agent that is not sealed reaches its model past the project's own proxy
 
   expect([provider.logins, proxy.logins]).toEqual([[`Bearer ${MODEL_KEY}`], []]);
   expect(log).toContain(`${proxy.url} near.test,127.0.0.1\n`);
+});
+
+test("a run that is not sealed uses the VM's proxy, without its login", async ({ bench }) => {
+  const [provider, proxy] = [await startProvider(), await startProvider()];
+  vi.stubEnv("http_proxy", proxy.url.replace("://", "://me:secret@"));
+  onTestFinished(() => vi.unstubAllEnvs());
+  const script = `${ASK_MODEL}; echo "proxy $HTTP_PROXY"; ${give(PLAN)}`;
+  await bench.start({ script, agent: { env: provider.env } });
+
+  const { log } = await bench.run("plan");
+
+  expect([provider.logins, proxy.logins]).toEqual([[`Bearer ${MODEL_KEY}`], []]);
+  expect(log).toContain(`proxy ${proxy.url}\n`);
 });
 
 suiteNeeding("sshd")("over SSH", () => {

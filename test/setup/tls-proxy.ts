@@ -30,5 +30,6 @@ export async function startTlsProxy(folder, target, prefix, names = "IP:127.0.0.
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
-  return { url: `https://127.0.0.1:${server.address().port}${prefix}`, caFile: join(folder, "ca.pem"), paths };
+  const url = `https://127.0.0.1:${server.address().port}${prefix}`;
+  return { url, caFile: join(folder, "ca.pem"), tls: { key, cert }, paths };
 }

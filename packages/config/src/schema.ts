@@ -68,7 +68,7 @@ export function settingsSchema(folder: string, kinds: Kinds) {
     ),
     caFile: optional(
       certificate,
-      "A private CA's certificate, in PEM form, for the forge's API, git and chat. The public CAs stay trusted.",
+      "A private CA's certificate, in PEM form, for the forge, git, chat, the model and the tools in a run. The public CAs stay trusted.",
     ),
   });
 }

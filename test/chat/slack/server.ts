@@ -16,7 +16,7 @@ export const MANIFEST = parse(
 export const TOKENS = { botToken: "xoxb-local-bot-token", appToken: "xapp-local-app-token" };
 
 /** A stand-in for Slack, written from its documentation, in which the app is installed from the shipped manifest. */
-export async function startSlack({ tls } = {}) {
+export async function startSlack({ tls, socketHost } = {}) {
   const server = tls ? createTlsServer(tls) : createServer();
   const sockets = socketMode(server);
   const port = await freePort();
@@ -46,7 +46,8 @@ export async function startSlack({ tls } = {}) {
     if (!Object.values(TOKENS).includes(token)) return refusal("invalid_auth");
     const opensSocket = method === "apps.connections.open";
     if (opensSocket !== (token === TOKENS.appToken)) return refusal("not_allowed_token_type");
-    if (opensSocket) return { url: `${tls ? "wss" : "ws"}://127.0.0.1:${port}/link/?ticket=${sockets.newTicket()}` };
+    const host = socketHost ?? `127.0.0.1:${port}`;
+    if (opensSocket) return { url: `${tls ? "wss" : "ws"}://${host}/link/?ticket=${sockets.newTicket()}` };
     if (!methods[method]) return refusal("unknown_method");
     const needed = SCOPES[method];
     if (needed) {

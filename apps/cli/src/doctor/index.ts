@@ -6,6 +6,7 @@ import { judgeChat } from "./chat.ts";
 import { examine, type Finding, within } from "./finding.ts";
 import { judgeDataDir, readRecords } from "./postgres.ts";
 import { checkForge } from "./projects.ts";
+import { judgeProxy } from "./proxy.ts";
 import { judgeRedis } from "./redis.ts";
 import { takePort } from "./server.ts";
 import { checkVm } from "./vms.ts";
@@ -42,11 +43,13 @@ export async function diagnose(config: Config, options: Options = {}): Promise<F
     waitMs: webhookWaitMs,
   };
 
+  const proxy = judgeProxy(config.file);
   const parts: (Finding[] | Promise<Finding | Finding[]>)[] = [
     [
       { check: "data", subject: "installation", ...judgeDataDir(config) },
       { check: "port", subject: "installation", ...port.verdict },
       { check: "postgres", subject: "installation", ...records.verdict },
+      ...(proxy ? [{ check: "proxy", subject: "installation", ...proxy }] : []),
     ],
     examine({ check: "redis", subject: "installation" }, () => judgeRedis(config.redisUrl)),
     records.problems.map(({ message, since }) => ({

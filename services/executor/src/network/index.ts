@@ -9,7 +9,7 @@ import { readBaseSources } from "./base-sources.ts";
 import { caFilesIn } from "./certificates.ts";
 import type { Variables } from "./managers.ts";
 import { hostsIn } from "./urls.ts";
-import { caVariables, noProxyForGateway, proxyVariables } from "./variables.ts";
+import { caVariables, openProxyVariables, proxyVariables, QUICK_RETRIES } from "./variables.ts";
 import { readVmSources, sourceVariablesIn, type VmSources } from "./vm-sources.ts";
 
 const VM_SOURCES_KEPT_MS = 60_000;
@@ -40,7 +40,7 @@ async function recentVmSources(config: Config, machine: Machine): Promise<VmSour
 
 export async function planNetwork(config: Config, machine: Machine, confinement: Confinement): Promise<RunNetwork> {
   const { inside, isSealed } = confinement;
-  const { hosts, files, variables, caBundle } = await recentVmSources(config, machine);
+  const { hosts, files, variables, proxy, caBundle } = await recentVmSources(config, machine);
   return {
     sources: isSealed ? (config.replay?.withoutForge(hosts) ?? hosts).filter(canBeReached) : [],
     files: {
@@ -48,9 +48,9 @@ export async function planNetwork(config: Config, machine: Machine, confinement:
       ...(caBundle && { [CA_BUNDLE]: caBundle }),
       ...(isSealed && { [PRELOAD]: readFileSync(assetPath("assets", "node", "proxy-fetch.cjs")) }),
     },
-    defaults: { ...variables, ...(caBundle && caVariables(`${inside}/${CA_BUNDLE}`)) },
+    defaults: { ...QUICK_RETRIES, ...variables, ...(caBundle && caVariables(`${inside}/${CA_BUNDLE}`)) },
     overrides: (chosen) =>
-      isSealed ? proxyVariables(BRIDGE_PORT, `${inside}/${PRELOAD}`, chosen) : noProxyForGateway(chosen),
+      isSealed ? proxyVariables(BRIDGE_PORT, `${inside}/${PRELOAD}`, chosen) : openProxyVariables(proxy, chosen),
   };
 }
 

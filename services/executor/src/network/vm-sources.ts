@@ -2,15 +2,22 @@ import { type Machine, readFiles, readVariables } from "@forgehand/runtimes";
 import { CA_VARIABLES, caFilesIn, readCaBundle } from "./certificates.ts";
 import { MANAGERS, PLACE_VARIABLES, SOURCE_VARIABLES, type Variables } from "./managers.ts";
 import { hostsIn, withoutCredentials } from "./urls.ts";
+import { PROXY_VARIABLES, proxyVariablesIn } from "./variables.ts";
 
 const MAX_FILE_BYTES = 64 * 1024;
 const SOURCE_VARIABLE = new RegExp(`^(${SOURCE_VARIABLES})$`, "i");
-const WANTED_VARIABLES = [SOURCE_VARIABLES, PLACE_VARIABLES, ...CA_VARIABLES].join("|");
+const WANTED_VARIABLES = [SOURCE_VARIABLES, PLACE_VARIABLES, PROXY_VARIABLES, ...CA_VARIABLES].join("|");
 /** npm's and pip's own settings for a private CA. */
 const CA_SETTING = /(?<=^(cafile|cert) ?= ?)\/.*/gm;
 
 /** Where the VM's package managers fetch from, with no credentials. `files` are by their path in a run's HOME. */
-export type VmSources = { hosts: string[]; variables: Variables; files: Variables; caBundle: string | null };
+export type VmSources = {
+  hosts: string[];
+  variables: Variables;
+  files: Variables;
+  proxy: Variables;
+  caBundle: string | null;
+};
 
 /** Reads the managers' settings, since starting each of them to ask would take seconds. */
 export async function readVmSources(machine: Machine, hostCaFiles: string[]): Promise<VmSources> {
@@ -37,6 +44,7 @@ export async function readVmSources(machine: Machine, hostCaFiles: string[]): Pr
     // A run has a HOME of its own, where rustup would find no toolchain.
     variables: { ...variables, ...(texts.get(rustupSettings) && { RUSTUP_HOME: rustupHome }) },
     files,
+    proxy: proxyVariablesIn(found),
     caBundle: await readCaBundle(machine, caFiles, hostCaFiles),
   };
 }

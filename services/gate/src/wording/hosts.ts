@@ -17,13 +17,31 @@ const FOUND_NO_NETWORK =
 const PAST_THE_PROXY =
   "The run could not make a connection. In the sandbox, a service on the VM needs its port in the project's `network.allow`, as in `127.0.0.1:5432`, and a tool that ignores `HTTPS_PROXY` needs `network: open`.";
 
+/** What tools print when a proxy or a CA is in their way, and what mends it. */
+const OBSTACLES: [sign: RegExp, advice: string][] = [
+  [
+    /SELF_SIGNED_CERT|UNABLE_TO_VERIFY_LEAF|unable to get local issuer|self.signed certificate|certificate verif(?:y|ication) failed|signed by unknown authority|UnknownIssuer/i,
+    "The run did not trust a server's certificate. If a private CA signed it, set `caFile` to that CA's certificate, and restart Forgehand.",
+  ],
+  [
+    /502 Bad Gateway|tunnel failed, response 502|502 from proxy|Forgehand could not reach/i,
+    "A host could not be reached. If a company's proxy is on the way, check Forgehand's own `HTTPS_PROXY` and `NO_PROXY`, and that the proxy allows the host.",
+  ],
+  [
+    /Proxy Authentication Required|tunnel failed, response 407|407 from proxy/i,
+    "The proxy wants a login, which a run that is not sealed gets only from `HTTPS_PROXY` in the project's `env`.",
+  ],
+];
+
 /** For an ask about a failure, which printed `output`. Empty if nothing points to the network. */
 export function refusalsBehind(output: string, hosts: string[] = []): string {
-  if (hosts.length === 0) return FOUND_NO_NETWORK.test(output) ? PAST_THE_PROXY : "";
+  const [, advice = ""] = OBSTACLES.find(([sign]) => sign.test(output)) ?? [];
+  if (hosts.length === 0) return advice || (FOUND_NO_NETWORK.test(output) ? PAST_THE_PROXY : "");
   return paragraphs(
     `That may be because the run tried to reach ${these(hosts)} not allowed:`,
     bullets(hosts.map(code)),
     CAUTION,
+    advice,
   );
 }
 

@@ -1,0 +1,151 @@
+// Every server is on loopback. Only the proxy can reach the forge, the mirror and the model.
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { createServer as createTcpServer } from "node:net";
+import { join } from "node:path";
+import { expect, inject, onTestFinished } from "vitest";
+import { planOf } from "../support/agent.ts";
+import { startTlsProxy } from "../setup/tls-proxy.ts";
+import { portOf, startCompanyProxy } from "../support/company-proxy.ts";
+import { runForgehand } from "../support/forgehand-process.ts";
+import { suiteNeeding } from "../support/programs.ts";
+import { startSshd } from "../support/sshd.ts";
+import { test } from "../support/world.ts";
+
+const AGENT = `curl -fsS "$ANTHROPIC_BASE_URL/v1/messages" -H "x-api-key: $ANTHROPIC_API_KEY" --json '{"model":"any"}' || exit
+  case $FORGEHAND_ROLE in
+    plan) echo '${JSON.stringify(planOf("Greet"))}' ;;
+    *) env | grep -i _proxy= >hello.txt; echo '{ "status": "done", "summary": "Greeted." }' ;;
+  esac >"$FORGEHAND_RESULT"`;
+
+function newFolder(world, name) {
+  mkdirSync(join(world.folder, name), { recursive: true });
+  return join(world.folder, name);
+}
+
+/** Gives an address at which every direct connection is dropped. */
+async function startFirewall() {
+  const server = createTcpServer((socket) => socket.destroy());
+  await once(server.listen(0, "127.0.0.9"), "listening");
+  onTestFinished(() => void server.close());
+  return `127.0.0.9:${server.address().port}`;
+}
+
+/** The forge and the mirror, which also plays the model, have different CAs. */
+async function startCompany(world) {
+  const [forgeHost, mirrorHost] = [await startFirewall(), await startFirewall()];
+  writeFileSync(join(newFolder(world, "package"), "package.json"), '{ "name": "mirrored", "version": "1.0.0" }');
+  const tarball = execFileSync("tar", ["-cz", "-C", world.folder, "package"]);
+  const server = createServer(({ url }, response) => response.end(url.endsWith(".tgz") ? tarball : "{}"));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => server.close().closeAllConnections());
+  const behindTls = (name, target) => startTlsProxy(newFolder(world, name), target, "", "IP:127.0.0.9");
+  const forge = await behindTls("forge", world.proxy.url);
+  const mirror = await behindTls("mirror", `http://127.0.0.1:${server.address().port}`);
+  const proxy = await startCompanyProxy({ [forgeHost]: portOf(forge.url), [mirrorHost]: portOf(mirror.url) });
+  const bothCas = join(world.folder, "both.pem");
+  writeFileSync(bothCas, [forge, mirror].map(({ caFile }) => readFileSync(caFile, "utf8")).join(""));
+
+  const manifest = { name: "project", dependencies: { mirrored: "1.0.0" } };
+  const locked = { version: "1.0.0", resolved: `https://${mirrorHost}/mirrored.tgz` };
+  const lock = { name: "project", lockfileVersion: 3, packages: { "": manifest, "node_modules/mirrored": locked } };
+  const files = {
+    "package.json": JSON.stringify(manifest),
+    "package-lock.json": JSON.stringify(lock),
+    ".gitignore": "node_modules\n",
+    // A team's own proxy setting, which leads nowhere from inside the sandbox.
+    ".npmrc": `registry=https://${mirrorHost}/\nhttps-proxy=http://${mirrorHost}\nupdate-notifier=false\n`,
+  };
+  await world.createRepository({ private: true, files });
+
+  world.env.HTTPS_PROXY = proxy.url;
+  world.config.forges.main.url = `https://${forgeHost}`;
+  const env = { ANTHROPIC_API_KEY: "the-models-made-up-key", ANTHROPIC_BASE_URL: `https://${mirrorHost}` };
+  world.config.agents.script = { kind: "command", command: ["sh", "-c", AGENT], env };
+  Object.assign(world.config.projects.demo, {
+    setup: ["npm ci --no-audit"],
+    checks: ["test -f node_modules/mirrored/package.json"],
+    network: { allow: [mirrorHost] },
+  });
+  return { forge, mirror, proxy, bothCas };
+}
+
+async function mergesWithoutShowingTheProxy(world, issue, { forge, mirror, proxy }) {
+  await issue.approve();
+  await issue.merge();
+  expect(mirror.paths).toEqual(expect.arrayContaining(["/mirrored.tgz", "/v1/messages"]));
+  expect(forge.paths).toContainEqual(expect.stringMatching(/git-receive-pack$/));
+  const variables = await world.file("hello.txt");
+  expect(variables).toContain("HTTPS_PROXY=");
+  expect(variables).not.toContain(proxy.withoutLogin.replace("http://", ""));
+  expect(variables + world.log()).not.toContain("pr0xy");
+}
+
+suiteNeeding(
+  "bwrap",
+  "curl",
+  "openssl",
+)("behind a company's proxy and CA", () => {
+  test("what is missing is named, and then an issue is merged", { tags: "long" }, async ({ world }) => {
+    const company = await startCompany(world);
+    const { forge, proxy, bothCas } = company;
+    const init = async (env, ...flags) =>
+      await runForgehand(["init", "--url", world.config.forges.main.url, ...flags], {
+        cwd: newFolder(world, "new"),
+        env: { FORGE_TOKEN: inject("accounts").bot.token, ...env },
+      });
+    const flags = [
+      "--repo",
+      world.repository.fullName,
+      "--operator",
+      "operator",
+      "--agent",
+      "command",
+      "--agent-command",
+      "true",
+    ];
+
+    expect((await init({}, ...flags)).stderr).toContain("set HTTPS_PROXY");
+    expect((await init({ HTTPS_PROXY: proxy.withoutLogin }, ...flags)).stderr).toContain("valid login in HTTPS_PROXY");
+    expect((await init({ HTTPS_PROXY: proxy.url }, ...flags)).stderr).toContain("--ca-file");
+    expect(await init({ HTTPS_PROXY: proxy.url }, ...flags, "--ca-file", bothCas)).toMatchObject({
+      code: 0,
+      stderr: "",
+    });
+
+    world.config.vms.local = { kind: "local" };
+    const trustingNone = await world.up();
+    await world.problem("If a private CA signed it, set caFile");
+    await trustingNone.stop();
+
+    world.config.caFile = forge.caFile;
+    const trustingTheForge = await world.up();
+    const issue = await world.assignedIssue();
+    expect((await issue.waitsFor("operator")).comment.body).toContain("set `caFile`");
+    await trustingTheForge.stop();
+
+    world.config.caFile = bothCas;
+    await world.up();
+    await issue.say("continue");
+    await mergesWithoutShowingTheProxy(world, issue, company);
+
+    const { findings } = JSON.parse((await world.run("doctor", "--json", "--skip-login")).stdout);
+    expect(findings.filter(({ status }) => status === "fail")).toEqual([]);
+    expect(findings).toContainEqual(expect.objectContaining({ check: "proxy", status: "ok" }));
+  });
+
+  suiteNeeding("sshd")("over SSH", () => {
+    test("a VM that knows of neither runs `npm ci`", { tags: "long" }, async ({ world }) => {
+      const company = await startCompany(world);
+      const sshd = await startSshd();
+      onTestFinished(() => sshd.stop());
+      world.config.vms.local = sshd.vm;
+      world.config.caFile = company.bothCas;
+      await world.up();
+
+      await mergesWithoutShowingTheProxy(world, await world.assignedIssue(), company);
+    });
+  });
+});
