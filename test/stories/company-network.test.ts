@@ -3,7 +3,6 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { createServer as createTcpServer } from "node:net";
 import { join } from "node:path";
 import { expect, inject, onTestFinished } from "vitest";
 import { planOf } from "../support/agent.ts";
@@ -25,49 +24,51 @@ function newFolder(world, name) {
   return join(world.folder, name);
 }
 
-/** Gives an address at which every direct connection is dropped. */
-async function startFirewall() {
-  const server = createTcpServer((socket) => socket.destroy());
-  await once(server.listen(0, "127.0.0.9"), "listening");
-  onTestFinished(() => void server.close());
-  return `127.0.0.9:${server.address().port}`;
-}
+/** Stands in for the company's DNS, which knows none of the names that the proxy does. */
+const NO_DNS = `
+  const dns = require("node:dns");
+  const [{ lookup }, { lookup: promised }] = [dns, dns.promises];
+  const unknown = () => Object.assign(new Error("getaddrinfo ENOTFOUND"), { code: "ENOTFOUND" });
+  dns.lookup = (name, ...rest) => (name.endsWith(".test") ? setImmediate(rest.at(-1), unknown()) : lookup(name, ...rest));
+  dns.promises.lookup = (name, ...rest) => (name.endsWith(".test") ? Promise.reject(unknown()) : promised(name, ...rest));
+  require("node:module").syncBuiltinESMExports();`;
 
 /** The forge and the mirror, which also plays the model, have different CAs. */
 async function startCompany(world) {
-  const [forgeHost, mirrorHost] = [await startFirewall(), await startFirewall()];
+  writeFileSync(join(world.folder, "dns.cjs"), NO_DNS);
+  world.env.NODE_OPTIONS = `--require ${join(world.folder, "dns.cjs")}`;
   writeFileSync(join(newFolder(world, "package"), "package.json"), '{ "name": "mirrored", "version": "1.0.0" }');
   const tarball = execFileSync("tar", ["-cz", "-C", world.folder, "package"]);
   const server = createServer(({ url }, response) => response.end(url.endsWith(".tgz") ? tarball : "{}"));
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
-  const behindTls = (name, target) => startTlsProxy(newFolder(world, name), target, "", "IP:127.0.0.9");
+  const behindTls = (name, target) => startTlsProxy(newFolder(world, name), target, "", `DNS:${name}.test`);
   const forge = await behindTls("forge", world.proxy.url);
   const mirror = await behindTls("mirror", `http://127.0.0.1:${server.address().port}`);
-  const proxy = await startCompanyProxy({ [forgeHost]: portOf(forge.url), [mirrorHost]: portOf(mirror.url) });
+  const proxy = await startCompanyProxy({ "forge.test:443": portOf(forge.url), "mirror.test:443": portOf(mirror.url) });
   const bothCas = join(world.folder, "both.pem");
   writeFileSync(bothCas, [forge, mirror].map(({ caFile }) => readFileSync(caFile, "utf8")).join(""));
 
   const manifest = { name: "project", dependencies: { mirrored: "1.0.0" } };
-  const locked = { version: "1.0.0", resolved: `https://${mirrorHost}/mirrored.tgz` };
+  const locked = { version: "1.0.0", resolved: "https://mirror.test/mirrored.tgz" };
   const lock = { name: "project", lockfileVersion: 3, packages: { "": manifest, "node_modules/mirrored": locked } };
   const files = {
     "package.json": JSON.stringify(manifest),
     "package-lock.json": JSON.stringify(lock),
     ".gitignore": "node_modules\n",
     // A team's own proxy setting, which leads nowhere from inside the sandbox.
-    ".npmrc": `registry=https://${mirrorHost}/\nhttps-proxy=http://${mirrorHost}\nupdate-notifier=false\n`,
+    ".npmrc": "registry=https://mirror.test/\nhttps-proxy=http://proxy.test:3128\nupdate-notifier=false\n",
   };
   await world.createRepository({ private: true, files });
 
   world.env.HTTPS_PROXY = proxy.url;
-  world.config.forges.main.url = `https://${forgeHost}`;
-  const env = { ANTHROPIC_API_KEY: "the-models-made-up-key", ANTHROPIC_BASE_URL: `https://${mirrorHost}` };
+  world.config.forges.main.url = "https://forge.test";
+  const env = { ANTHROPIC_API_KEY: "the-models-made-up-key", ANTHROPIC_BASE_URL: "https://mirror.test" };
   world.config.agents.script = { kind: "command", command: ["sh", "-c", AGENT], env };
   Object.assign(world.config.projects.demo, {
     setup: ["npm ci --no-audit"],
     checks: ["test -f node_modules/mirrored/package.json"],
-    network: { allow: [mirrorHost] },
+    network: { allow: ["mirror.test"] },
   });
   return { forge, mirror, proxy, bothCas };
 }
@@ -94,7 +95,7 @@ suiteNeeding(
     const init = async (env, ...flags) =>
       await runForgehand(["init", "--url", world.config.forges.main.url, ...flags], {
         cwd: newFolder(world, "new"),
-        env: { FORGE_TOKEN: inject("accounts").bot.token, ...env },
+        env: { NODE_OPTIONS: world.env.NODE_OPTIONS, FORGE_TOKEN: inject("accounts").bot.token, ...env },
       });
     const flags = [
       "--repo",

@@ -94,9 +94,9 @@ export function forgeHttp(
     };
   }
 
-  async function outage(code: FaultCode, what: string, askedMs: number | null): Promise<Fault> {
+  async function outage(code: FaultCode, what: string, askedMs: number | null, urgent = false): Promise<Fault> {
     const remedy = "Forgehand keeps trying, and nothing is lost. If this lasts, check the forge and its `url`.";
-    const pauseMs = await backoff.failed(`${name} ${what}. ${remedy}`, { retryAfterMs: askedMs });
+    const pauseMs = await backoff.failed(`${name} ${what}. ${remedy}`, { retryAfterMs: askedMs, urgent });
     return new Fault(code, `${name} ${what}.`, { transient: true, retryAfterMs: pauseMs });
   }
 
@@ -113,7 +113,7 @@ export function forgeHttp(
       const { isUntrusted, wasNeverSent } = networkFailure(error);
       if (isUntrusted) {
         const what = `has a certificate that is not trusted (${explain(error)}). If a private CA signed it, set caFile`;
-        throw await outage("forge_unavailable", what, null);
+        throw await outage("forge_unavailable", what, null, true);
       }
       const code = wasNeverSent ? "forge_unavailable" : "forge_uncertain";
       throw await outage(code, `did not answer (${explain(error)})`, null);
