@@ -42,9 +42,9 @@ async function listen(server) {
 async function startCompany(target) {
   const folder = mkdtempSync(join(tmpdir(), "forgehand-proxy-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  const echo = createServer(async (asked, response) =>
-    response.end(`${asked.headers.host}${asked.url} ${await text(asked)}`),
-  );
+  const echo = createServer((asked, response) => {
+    void text(asked).then((body) => response.end(`${asked.headers.host}${asked.url} ${body}`));
+  });
   const plain = await listen(echo);
   const site = await startTlsProxy(folder, target ?? `http://127.0.0.1:${plain}`, "", "IP:127.0.0.1,DNS:site.test");
   const routes = { "site.test:443": portOf(site.url), "site.test:80": plain };
