@@ -45,7 +45,8 @@ export async function planNetwork(config: Config, machine: Machine, confinement:
     sources: isSealed ? (config.replay?.withoutForge(hosts) ?? hosts).filter(canBeReached) : [],
     files: {
       ...Object.fromEntries(Object.entries(files).map(([path, text]) => [`home/${path}`, text])),
-      ...(caBundle && { [CA_BUNDLE]: caBundle }),
+      // A `cafile` in the VM's global npmrc would win over the variables. The repository's own still wins over this.
+      ...(caBundle && { [CA_BUNDLE]: caBundle, "home/.npmrc": `${files[".npmrc"] ?? ""}cafile=~/../${CA_BUNDLE}\n` }),
       ...(isSealed && { [PRELOAD]: readFileSync(assetPath("assets", "node", "proxy-fetch.cjs")) }),
     },
     defaults: { ...QUICK_RETRIES, ...variables, ...(caBundle && caVariables(`${inside}/${CA_BUNDLE}`)) },
