@@ -58,6 +58,7 @@ const TABLES = [...read("prisma/schema.prisma").matchAll(/^model (\w+)/gm)].map(
 /**
  * Following a renamed chat is a migration, which runs at a start and changes the chat's name wherever it is stored.
  * An eval's rig stands in for intake and the publisher, in a throwaway database that neither of them uses.
+ * Doctor's run fills its own through the rig's code.
  */
 const NOT_A_SERVICE_WRITE = /\.test\.ts$|\/(testing|generated|backup|eval\/rig)\/|chat-renames\.ts$/;
 

@@ -6,6 +6,7 @@ import type { Context } from "@forgehand/queue";
 import { RunEnd, type VmEffect } from "@forgehand/shared/domain";
 import { Fault } from "@forgehand/shared/fault";
 import { waitUntil } from "@forgehand/system";
+import { insertItem, insertRepository } from "../../eval/rig/rows.ts";
 import { within } from "../finding.ts";
 import type { Narrator } from "./narrator.ts";
 
@@ -22,15 +23,13 @@ const cannotGoOn = (why: string) => new Fault("check_failed", why, { remedy: "Me
 /** Asks for a run of the checks on the tip of the base branch, as the gate would, and sees it to its end. */
 export async function runOnBase(context: Context, project: ProjectConfig, narrator: Narrator, signal?: AbortSignal) {
   const { db, queues } = context;
-  const { name, forge: forgeName, repo, vm } = project;
+  const { forge: forgeName, repo, vm } = project;
   const forge = (await openForges(context))(forgeName);
   const facts = await within(forge.findRepositoryByName(repo));
   if (!facts) throw cannotGoOn(`The bot cannot see the repository ${repo}.`);
   const { remoteId, fullName } = facts;
-  const repository = await db.repository.create({
-    data: { forge: forgeName, forgeUrl: forge.config.url, remoteId, fullName, project: name, configuredAs: repo },
-  });
-  const { id: itemId } = await db.item.create({ data: { repositoryId: repository.id, issue: 0 } });
+  const repository = await insertRepository(db, project, { forgeUrl: forge.config.url, remoteId, fullName });
+  const itemId = await insertItem(db, repository.id, 0);
   async function request(effect: VmEffect): Promise<void> {
     const { type } = effect;
     await db.effect.create({ data: { itemId, key: type, type, queue: "vm", groupName: vm, payload: toJson(effect) } });

@@ -9,6 +9,7 @@ import type { Context } from "@forgehand/queue";
 import { awaitsHostKey, listRuns, openRun, openRuntimes, removeFolder, setupOf } from "@forgehand/runtimes";
 import { RUNTIME_KINDS } from "@forgehand/runtimes/registry";
 import { digest } from "../../eval/contenders.ts";
+import { insertVm } from "../../eval/rig/rows.ts";
 import { startServices } from "../../start.ts";
 import { within } from "../finding.ts";
 import type { VmRecord } from "../postgres.ts";
@@ -61,7 +62,7 @@ export async function withServices<T>(
     const services = await startServices(config, ["vm", "executor"], log, 0);
     const { db, queues } = services;
     try {
-      if (hostKey) await db.vm.create({ data: { name: vm.name, hostKey } });
+      if (hostKey) await insertVm(db, vm.name, hostKey);
       return await use({ config, db, queues, log });
     } finally {
       hostKey ??= (await db.vm.findUnique({ where: { name: vm.name } }).catch(() => null))?.hostKey ?? null;

@@ -17,6 +17,7 @@ import { startServices } from "../../start.ts";
 import type { History } from "../cases.ts";
 import { digest } from "../contenders.ts";
 import { withoutForge } from "../forge-hosts.ts";
+import { insertVm } from "./rows.ts";
 
 export type Rig = Pick<Context, "db" | "queues"> & {
   dataDir: string;
@@ -97,7 +98,7 @@ export async function openRig(real: Config, project: ProjectConfig, folder: stri
   }
 
   try {
-    if (record) await db.vm.create({ data: { name: vm.name, hostKey: record.hostKey } });
+    if (record) await insertVm(db, vm.name, record.hostKey);
     const rig: Rig = {
       db,
       queues,

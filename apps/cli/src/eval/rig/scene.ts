@@ -11,6 +11,7 @@ import type { Fact } from "@forgehand/shared/domain";
 import { Fault } from "@forgehand/shared/fault";
 import { waitUntil } from "@forgehand/system";
 import type { Rig } from "./index.ts";
+import { insertItem, insertRepository } from "./rows.ts";
 
 const LOOK_EVERY_MS = 100;
 /** Time for a run that is stopped to tear down. After it, the run is ended by force. */
@@ -30,10 +31,8 @@ export async function withScene<T>(
   use: (scene: Scene) => Promise<T>,
 ): Promise<T> {
   rig.signal.throwIfAborted();
-  const { forge, repo } = project;
-  const repository = await rig.db.repository.create({
-    data: { forge, forgeUrl: rig.dataDir, remoteId: name, fullName: repo, project: project.name, configuredAs: repo },
-  });
+  const found = { forgeUrl: rig.dataDir, remoteId: name, fullName: project.repo };
+  const repository = await insertRepository(rig.db, project, found);
   const cache = await openCache(rig.dataDir, repository);
   await useFormat(cache, formatOf(parent));
   await mkdir(join(cache, "objects", "info"), { recursive: true });
@@ -50,7 +49,7 @@ export async function withScene<T>(
 }
 
 export async function addItem({ rig: { db }, repositoryId }: Scene): Promise<string> {
-  return (await db.item.create({ data: { repositoryId, issue: (await db.item.count()) + 1 } })).id;
+  return insertItem(db, repositoryId, (await db.item.count()) + 1);
 }
 
 /** Each fact is told once, by its key. */
