@@ -54,7 +54,7 @@ suiteNeeding("bwrap")("a newcomer", () => {
       expect(before).toMatchObject({
         code: 0,
         stdout: expect.stringMatching(
-          /delivery arrived, c.*model answered.*fails on main itself.*Ready to work, with 2 warnings/s,
+          /delivery arrived, c.*model answered.*fails on main itself.*Set up, with 2 warnings, but a check fails/s,
         ),
       });
 

@@ -45,5 +45,13 @@ export function summary(findings: Finding[]): string {
   };
   const [failures, warnings] = [count("fail", "failure"), count("warn", "warning")];
   if (failures.length > 0) return `${[...failures, ...warnings].join(" and ")}. Mend what fails, and run doctor again.`;
-  return warnings.length > 0 ? `Ready to work, with ${warnings.join("")}.` : "Ready to work.";
+  const warned = warnings.map((counted) => `, with ${counted}`).join("");
+  const runs = findings.filter(({ check }) => check === "run");
+  const red = new Set(runs.filter(({ output }) => output !== undefined).map(({ subject }) => subject));
+  if (red.size > 0) {
+    const where = [...red].join(", ");
+    return `Set up${warned}, but a check fails on the base of ${where}. Only work that makes it pass is published.`;
+  }
+  if (runs.length > 0 && runs.every(({ status }) => status === "ok")) return `Ready to work${warned}.`;
+  return `Ready to work${warned}, as far as was tried: not every project's commands were run.`;
 }
