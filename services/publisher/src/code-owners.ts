@@ -19,15 +19,19 @@ export const loginOf = ({ context, repository }: Job, operator: string) =>
  * again without holding up the news of the pull request. `reviewer` is an operator to be asked with the code owners.
  */
 export async function planReviewRequests(job: Job, number: number, ready: Ready): Promise<Outcome> {
+  const owners = await codeOwnersOf(job, ready);
+  const login = ready.reviewer && loginOf(job, ready.reviewer);
+  const reviewers = [...new Set(login ? [login.toLowerCase(), ...owners] : owners)].slice(0, MAX_REQUESTS);
+  if (reviewers.length === 0) return {};
+  return { effects: [{ key: `${job.row.key}/reviewers`, effect: { type: "review.request", number, reviewers } }] };
+}
+
+async function codeOwnersOf(job: Job, ready: Ready): Promise<string[]> {
   try {
-    const owners = await findCodeOwners(kindOf(FORGE_KINDS, job.forge.config), await cacheWith(job, ready), ready.work);
-    if (owners.length === 0) return {};
-    const login = ready.reviewer && loginOf(job, ready.reviewer);
-    const reviewers = [...new Set(login ? [login.toLowerCase(), ...owners] : owners)].slice(0, MAX_REQUESTS);
-    return { effects: [{ key: `${job.row.key}/reviewers`, effect: { type: "review.request", number, reviewers } }] };
+    return await findCodeOwners(kindOf(FORGE_KINDS, job.forge.config), await cacheWith(job, ready), ready.work);
   } catch (err) {
     job.log.warn({ err }, "The code owners could not be listed");
-    return {};
+    return [];
   }
 }
 
