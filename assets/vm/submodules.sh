@@ -19,6 +19,9 @@ supply_submodule() (
 
   git init --quiet --template= .
   printf '%s\n' "$module_cache/objects" >.git/objects/info/alternates
+  to_box=$(printf '%s\n' "${PWD#"$top"}" | LC_ALL=C sed 's|/[^/]*|../|g')..
+  git config filter.lfs.process "FORGEHAND_LFS_PART=submodules perl $to_box/given/lfs.pl $to_box"
+  git config filter.lfs.required true
   git update-ref --no-deref HEAD "$4"
   git reset --quiet --hard
   printf '%s\n' "$inside/modules/$6/objects" >.git/objects/info/alternates

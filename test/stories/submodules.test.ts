@@ -1,6 +1,7 @@
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { createServer } from "node:http";
 import { expect, inject, onTestFinished } from "vitest";
+import { uploadLfs } from "../../packages/git/src/lfs/upload.ts";
 import { githubScene, joinGitHub } from "../support/github.ts";
 import { apiOf } from "../support/issue.ts";
 import { findProgram, suiteNeeding } from "../support/programs.ts";
@@ -9,6 +10,11 @@ import { commitTo } from "../support/submodules.ts";
 import { test } from "../support/world.ts";
 
 const LONG = { tags: "long" };
+const LFS_RULE = { ".gitattributes": "*.bin filter=lfs -text" };
+
+const objectOf = (text) => ({ oid: createHash("sha256").update(text).digest("hex"), size: text.length });
+const pointerTo = (text) =>
+  `version https://git-lfs.github.com/spec/v1\noid sha256:${objectOf(text).oid}\nsize ${text.length}`;
 
 async function onGitea(world, options = {}) {
   const { fullName } = await world.createRepository({ private: true, ...options });
@@ -19,13 +25,15 @@ async function onGitea(world, options = {}) {
     url,
     relative: `../${fullName.split("/")[1]}.git`,
     commit: (change) => commitTo(world.folder, remote, change),
+    upload: (text) => uploadLfs({ ...remote, caFile: null }, [{ ...objectOf(text), read: () => [Buffer.from(text)] }]),
   };
 }
 
 /** The project has `vendor/lib` by a relative URL, and that has `deep` by its SSH address. All are private. */
 async function nestedProject(world) {
   const [app, lib, deep] = [await onGitea(world), await onGitea(world), await onGitea(world)];
-  const deepest = await deep.commit({ files: { "deep.txt": "deep" } });
+  await deep.upload("art\n");
+  const deepest = await deep.commit({ files: { "deep.txt": "deep", "art.bin": pointerTo("art\n"), ...LFS_RULE } });
   const pinned = await lib.commit({
     files: { version: "1" },
     links: [["deep", `git@127.0.0.1:${deep.fullName}.git`, deepest]],
@@ -59,7 +67,10 @@ test(
     const { app, lib, pinned } = await nestedProject(world);
     const newer = await lib.commit({ files: { version: "2" } });
     const closed = await onGitea(world, { collaborators: [] });
-    const other = await otherHost(world, { files: { "open.txt": "open" }, links: [["reach", lib.url, pinned]] });
+    const other = await otherHost(world, {
+      files: { "open.txt": "open", "far.bin": pointerTo("far"), ...LFS_RULE },
+      links: [["reach", lib.url, pinned]],
+    });
     await app.commit({
       links: [
         ["foreign", other.url, other.commit],
@@ -88,6 +99,7 @@ test(
       "local",
       "stray",
       "unpushed",
+      "foreign/far.bin",
     ]);
     expect(plan.prompt).toContain("unpushed is a submodule that stays empty: its repository has no commit 1111111111");
     expect((await issue.hears("going on without")).body).toMatch(/`closed`.*Give the bot read access/);
@@ -126,15 +138,18 @@ test("what only the agent's commits name is never fetched", LONG, async ({ world
 });
 
 suiteNeeding("sshd")("over SSH", () => {
-  test("a sealed run builds in its submodules, and has no token", LONG, async ({ world }) => {
+  test("a sealed run builds in its submodules, sees their LFS contents, and has no token", LONG, async ({ world }) => {
     const sshd = await startSshd();
     onTestFinished(() => sshd.stop());
     const { app } = await nestedProject(world);
+    await app.commit({ files: LFS_RULE });
     const mark = randomUUID();
     const plan = { status: "plan", summary: "A plan.", milestones: [{ title: "One", description: "First." }] };
     const agent = `set -e
       if [ "$FORGEHAND_ROLE" = plan ]; then echo '${JSON.stringify(plan)}' >"$FORGEHAND_RESULT"; exit; fi
       { cat vendor/lib/deep/deep.txt vendor/lib/built; git -C vendor/lib log -1 --format=%s; } >"$HOME/seen"
+      cp vendor/lib/deep/art.bin copy.bin; cat copy.bin >>"$HOME/seen"
+      git -C vendor/lib/deep status --porcelain >>"$HOME/seen"
       git submodule status --recursive | cut -c 1 | tr ' \\n' '=.' >>"$HOME/seen"
       grep -rli authorization .git/config vendor >>"$HOME/seen" || true
       cp "$HOME/seen" seen; echo '{"status":"done","summary":"Done."}' >"$FORGEHAND_RESULT"`;
@@ -142,16 +157,16 @@ suiteNeeding("sshd")("over SSH", () => {
     world.config.vms = { build: { ...sshd.vm, sandbox: findProgram("bwrap") !== "" } };
     Object.assign(world.config.projects.demo, {
       vm: "build",
-      install: { run: [`echo ${mark} >vendor/lib/built`], inputs: ["README.md"] },
+      install: { run: [`echo ${mark} | cat - vendor/lib/deep/art.bin >vendor/lib/built`], inputs: ["README.md"] },
       setup: ["git submodule sync --recursive && git submodule update --init --recursive"],
     });
     await world.up();
     const issue = await world.approvedIssue();
 
     const { pr } = await issue.waitsFor("merge");
-    expect(await world.file("seen", "forgehand/issue-1/m1-1")).toBe(`deep\n${mark}\nChange\n=.=.`);
+    expect(await world.file("seen", "forgehand/issue-1/m1-1")).toBe(`deep\n${mark}\nart\nChange\nart\n=.=.`);
     const pull = await apiOf("operator").get(`/repos/${app.fullName}/pulls/${pr.number}`);
-    expect(pull.changed_files).toBe(1);
+    expect(pull.changed_files).toBe(2);
     expect(pull.body).not.toContain("Left out");
   });
 });

@@ -18,7 +18,12 @@ export async function commitTo(folder, remote, { files = {}, links = [], branch 
     "git -c user.name=Tester -c user.email=tester@example.invalid commit -q --allow-empty -m Change",
     `git push -q origin HEAD:refs/heads/${branch}; git rev-parse HEAD`,
   ].join("\n");
-  const env = { PATH: process.env.PATH, URL: remote.url, ...remoteEnvironment({ caFile: null, ...remote }) };
+  const env = {
+    PATH: process.env.PATH,
+    GIT_CONFIG_NOSYSTEM: "1",
+    URL: remote.url,
+    ...remoteEnvironment({ caFile: null, ...remote }),
+  };
   const { stdout } = await promisify(execFile)("sh", ["-c", script], { cwd: mkdtempSync(join(folder, "clone-")), env });
   return stdout.trim();
 }

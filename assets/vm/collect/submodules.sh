@@ -14,7 +14,7 @@ in_submodules() {
 }
 
 submodule_git() {
-  (cd "./$folder" && GIT_DIR=$out/submodule GIT_WORK_TREE=. git "$@") 2>/dev/null
+  (cd "./$folder" && GIT_DIR=$out/submodule GIT_WORK_TREE=. FORGEHAND_LFS_PART=submodules git "$@") 2>/dev/null
 }
 
 # A line that changes with the files in the submodule's folder, as far as they differ from its commit.

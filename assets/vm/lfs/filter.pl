@@ -1,5 +1,6 @@
 # filter BOX: git's `lfs` filter, in its long-running protocol. It needs neither git-lfs nor a network.
 # It finds objects in the project's cache, among the item's own, and in `out`, where it puts new ones as lfs-OID.
+# In a submodule, FORGEHAND_LFS_PART names the part of the cache that has its objects.
 use strict;
 
 my $box = shift;
@@ -19,7 +20,8 @@ sub object_folders {
   chomp(my $objects = <$alternates>);
   return "$objects/lfs", "$box/given/objects/lfs";
 }
-my @prefixes = ((map { "$_/" } object_folders()), "$box/out/lfs-");
+my $part = $ENV{FORGEHAND_LFS_PART} // '.';
+my @prefixes = ((map { "$_/$part/" } object_folders()), "$box/out/lfs-");
 
 sub find_object {
   my ($oid, $size) = @_;

@@ -20,6 +20,8 @@ type Source = {
   remote(): Promise<GitRemote>;
   /** Whether a failure that may pass is thrown, for another try. Otherwise its objects count as missing. */
   willRetry: boolean;
+  /** The bytes that the run has from other repositories, which count toward its limit. */
+  taken?: number;
   signal?: AbortSignal;
 };
 
@@ -28,7 +30,7 @@ export async function fetchLfs(cache: string, pointers: LfsPointer[], source: So
   const folder = join(cache, "lfs");
   const missing = new Map<string, string>();
   const absent: LfsPointer[] = [];
-  let total = 0;
+  let total = source.taken ?? 0;
   for (const pointer of pointers.toSorted((one, other) => one.size - other.size)) {
     total += pointer.size;
     if (total > MAX_TOTAL_GIB * 1024 ** 3) missing.set(lfsKey(pointer), `a run gets at most ${MAX_TOTAL_GIB} GiB`);
@@ -44,7 +46,7 @@ export async function fetchLfs(cache: string, pointers: LfsPointer[], source: So
     await mkdir(folder, { recursive: true });
     await removeUnused(folder);
     const left = new Set(absent);
-    await withLfsClient(await source.remote(), source.signal, async (client) => {
+    const downloadAll = async (client: LfsClient) => {
       for (const batch of inBatches(absent)) {
         const offers = await client.batch("download", batch);
         const queue = batch.values();
@@ -64,7 +66,11 @@ export async function fetchLfs(cache: string, pointers: LfsPointer[], source: So
         await Promise.all(Array.from({ length: AT_ONCE }, work));
         if (failure) throw failure.error;
       }
-    }).catch((error: unknown) => giveUp([...left], error));
+    };
+    await source
+      .remote()
+      .then((remote) => withLfsClient(remote, source.signal, downloadAll))
+      .catch((error: unknown) => giveUp([...left], error));
   }
   const found = pointers.filter((pointer) => !missing.has(lfsKey(pointer)));
   return { found: found.map((each) => ({ ...each, read: () => createReadStream(join(folder, each.oid)) })), missing };

@@ -1,7 +1,7 @@
 // Gathers a checkout's submodules. Only the base's `.gitmodules` says where anything is fetched from.
 import type { Lacking } from "@forgehand/shared/domain";
 import { isFault } from "@forgehand/shared/fault";
-import { askGit } from "../run-git.ts";
+import { usesLfs } from "../lfs/pointers.ts";
 import type { ForgeRemote } from "../transfer.ts";
 import { httpAddress, nameOnForge } from "./addresses.ts";
 import { type Declared, declaredAt, pointersAt } from "./declared.ts";
@@ -19,7 +19,6 @@ const MAX_SUBMODULES = 500;
 const MAX_DEPTH = 8;
 /** The VM keeps lists with a path on each line, and a path that is not UTF-8 does not survive the way there. */
 const NOT_PLAIN = /\p{Cc}|\uFFFD/u;
-const LFS_RULE = "^[[:space:]]*[^#[:space:]].*[[:space:]]filter=lfs([[:space:]]|$)";
 
 /** `parent` is the path of the submodule that holds it, or ".". Its `name` and `url` are for that one's settings. */
 export type Submodule = {
@@ -31,8 +30,11 @@ export type Submodule = {
   content: { url: string; gitDir: string; cacheName: string } | null;
 };
 
+/** A submodule that uses Git LFS. It has no `remote` where the bot's token is not to be used. */
+type WithLfs = { path: string; gitDir: string; commit: string; remote?: () => Promise<ForgeRemote | null> };
+
 /** Each comes after the one that holds it. `areMoved`: the work has other pointers than its base. */
-export type Submodules = { list: Submodule[]; lacking: Lacking[]; areMoved: boolean };
+export type Submodules = { list: Submodule[]; withLfs: WithLfs[]; lacking: Lacking[]; areMoved: boolean };
 
 /** The project's own forge. */
 export type HomeForge = {
@@ -61,7 +63,7 @@ export async function gatherSubmodules(
   locate: () => Promise<HomeForge>,
   signal?: AbortSignal,
 ): Promise<Submodules> {
-  const found: Submodules = { list: [], lacking: [], areMoved: false };
+  const found: Submodules = { list: [], withLfs: [], lacking: [], areMoved: false };
   const silent = new Set<string>();
   let located: Promise<HomeForge> | undefined;
 
@@ -89,7 +91,7 @@ export async function gatherSubmodules(
       // A GitHub App sees no repository of an owner who has not installed it, even a public one.
       return (remote ? forgeTransport(remote, signal) : open(onForge, "Give the bot read access to it"))(...request);
     };
-    return { url: onForge, isHome: true, transport };
+    return { url: onForge, isHome: true, transport, remote: () => home.remoteOf(fullName) };
   }
 
   async function supply(holder: Holder, module: Submodule, pinned: string | undefined, declared: Declared | undefined) {
@@ -98,7 +100,7 @@ export async function gatherSubmodules(
     if (NOT_PLAIN.test(module.path)) throw lacking("its path is not plain text");
     if (holder.depth >= MAX_DEPTH) throw lacking(`it is nested more than ${MAX_DEPTH} deep`);
     if (found.list.length > MAX_SUBMODULES) throw lacking(`there are more than ${MAX_SUBMODULES} submodules`);
-    const { url, isHome, transport } = await sourceOf(holder, declared.url);
+    const { url, isHome, transport, remote } = await sourceOf(holder, declared.url);
     const { gitDir, cacheName } = await openModuleCache(cache, `${isHome} ${url}`, pinned);
     await fetchPinned(gitDir, pinned, transport);
     const { commit, path } = module;
@@ -106,8 +108,7 @@ export async function gatherSubmodules(
     const branch = declared.branch && declared.branch !== "." ? declared.branch : null;
     if (commit !== pinned) await findMoved(gitDir, commit, branch, transport);
     module.content = { url, gitDir, cacheName };
-    if (await usesLfs(gitDir, commit))
-      found.lacking.push({ path, why: "is a submodule whose Git LFS files are there only as pointers" });
+    if (await usesLfs(gitDir, [commit])) found.withLfs.push({ path, gitDir, commit, remote });
     await visit({ gitDir, base: pinned, start: commit, path, url, isHome, depth: holder.depth + 1 });
   }
 
@@ -132,8 +133,4 @@ export async function gatherSubmodules(
 
   await visit({ gitDir: cache, base, start, path: ".", isHome: true, depth: 0 });
   return { ...found, list: found.list.slice(0, MAX_SUBMODULES).filter(({ path }) => !NOT_PLAIN.test(path)) };
-}
-
-async function usesLfs(gitDir: string, commit: string): Promise<boolean> {
-  return (await askGit(gitDir, ["grep", "-q", "-E", "-e", LFS_RULE, commit, "--", ":(glob)**/.gitattributes"])).ok;
 }

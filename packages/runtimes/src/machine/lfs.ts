@@ -4,14 +4,18 @@ import { callScript, type Machine } from "./machine.ts";
 const DEADLINE_MS = 60 * 60_000;
 const LINE_BYTES = 81;
 
-/** `shared` are the base's objects, for the project's cache. `own` are the item's, which no other item may see. */
-export type LfsSupply = { shared: LfsContent[]; own: LfsContent[] };
+/**
+ * `shared` are the base's objects, for the project's cache. `own` are the item's, which no other item may see.
+ * Those `ofSubmodules` are kept apart, so that a copy of one in the project's own files counts as a new object.
+ */
+export type LfsSupply = { shared: LfsContent[]; own: LfsContent[]; ofSubmodules: LfsContent[] };
 
 /** Sends only what the machine lacks. `box` is the run's draft. */
-export async function supplyLfs(machine: Machine, { shared, own }: LfsSupply, cache: string, box: string) {
-  const folder = `${cache}/objects/lfs`;
-  await fill(machine, folder, await lackedIn(machine, folder, shared));
-  await fill(machine, `${box}/given/objects/lfs`, own);
+export async function supplyLfs(machine: Machine, supply: LfsSupply, cache: string, box: string) {
+  const cached = { [`${cache}/objects/lfs`]: supply.shared, [`${cache}/objects/lfs/submodules`]: supply.ofSubmodules };
+  for (const [folder, objects] of Object.entries(cached))
+    await fill(machine, folder, await lackedIn(machine, folder, objects));
+  await fill(machine, `${box}/given/objects/lfs`, supply.own);
 }
 
 const lineOf = (pointer: LfsPointer) => Buffer.from(`${lfsKey(pointer)}\n`);

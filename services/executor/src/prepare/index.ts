@@ -32,7 +32,7 @@ export async function prepare(job: Job, draft: string, knownBase: string | null)
   const origin = await fetchOrigin(job, oversized?.base ?? knownBase);
   const author = writes(spec.role) ? await authorOf(job) : undefined;
   const submodules = await fetchSubmodules(job, origin);
-  const lfs = await planLfs(job, origin);
+  const lfs = await planLfs(job, origin, submodules);
   const lacking = tidyLacking(job, [...submodules.lacking, ...lfs.lacking]);
 
   await machine.requireSandbox?.();

@@ -2,13 +2,16 @@ import type { Lacking } from "@forgehand/shared/domain";
 import {
   distinctPointers,
   fetchLfs,
+  type LfsContent,
   type LfsFile,
   lfsFilesAt,
   lfsKey,
   pointersAddedBy,
   storedLfs,
+  type Submodules,
   usesLfs,
 } from "@forgehand/git";
+import { Fault } from "@forgehand/shared/fault";
 import type { LfsSupply } from "@forgehand/runtimes";
 import { forgeRemoteOf, type Origin } from "../job/commits.ts";
 import type { Job } from "../job/job.ts";
@@ -18,10 +21,40 @@ const TRIES = 6;
 
 const pointersOf = (files: LfsFile[]) => distinctPointers(files.map(({ pointer }) => pointer));
 
+const tryOf = ({ lease }: Job) => ({ willRetry: lease.failures + 1 < TRIES, signal: lease.signal });
+
+export async function planLfs(
+  job: Job,
+  origin: Origin,
+  { withLfs }: Submodules,
+): Promise<{ supply: LfsSupply; lacking: Lacking[] }> {
+  const { shared, own, lacking } = await fetchOfProject(job, origin);
+  const ofSubmodules: LfsContent[] = [];
+  for (const { path, gitDir, commit, remote } of withLfs) {
+    const files = await lfsFilesAt(gitDir, commit);
+    const { found, missing } = await fetchLfs(gitDir, pointersOf(files), {
+      ...tryOf(job),
+      taken: [...shared, ...own, ...ofSubmodules].reduce((sum, { size }) => sum + size, 0),
+      async remote() {
+        const onForge = await remote?.();
+        if (!onForge)
+          throw new Fault("lfs_refused", "contents come only from what the bot can read on the project's forge");
+        return onForge;
+      },
+    });
+    for (const object of found) ofSubmodules.push(object);
+    for (const file of lackingAmong(files, found, missing)) lacking.push({ ...file, path: `${path}/${file.path}` });
+  }
+  return { supply: { shared, own, ofSubmodules }, lacking };
+}
+
 /** The forge is asked only for what its own commits name: the base, and the branch as it was last seen there. */
-export async function planLfs(job: Job, origin: Origin): Promise<{ supply?: LfsSupply; lacking: Lacking[] }> {
+async function fetchOfProject(
+  job: Job,
+  origin: Origin,
+): Promise<Omit<LfsSupply, "ofSubmodules"> & { lacking: Lacking[] }> {
   const { cache, base, start } = origin;
-  if (!(await usesLfs(cache, [base, start]))) return { lacking: [] };
+  if (!(await usesLfs(cache, [base, start]))) return { shared: [], own: [], lacking: [] };
   const atBase = await lfsFilesAt(cache, base);
   const atStart = start === base ? atBase : await lfsFilesAt(cache, start);
   const onto = job.spec.from?.onto;
@@ -36,18 +69,19 @@ export async function planLfs(job: Job, origin: Origin): Promise<{ supply?: LfsS
   const wanted = pointersOf([...atBase, ...atOnto]).filter((pointer) => !inStore.has(lfsKey(pointer)));
   const { found, missing } = await fetchLfs(cache, wanted, {
     remote: () => forgeRemoteOf(job),
-    willRetry: job.lease.failures + 1 < TRIES,
-    signal: job.lease.signal,
+    ...tryOf(job),
   });
+  const shared = found.filter((object) => ofBase.has(lfsKey(object)));
+  const own = [...stored, ...found.filter((object) => !ofBase.has(lfsKey(object)))];
+  return { shared, own, lacking: lackingAmong(atStart, [...found, ...stored], missing) };
+}
 
-  const supplied = new Set([...found, ...stored].map(lfsKey));
-  const lacking = atStart.flatMap(({ path, pointer }) => {
+function lackingAmong(files: LfsFile[], objects: LfsContent[], missing: Map<string, string>): Lacking[] {
+  const supplied = new Set(objects.map(lfsKey));
+  return files.flatMap(({ path, pointer }) => {
     if (pointer === "unreadable") return [{ path, why: "is a Git LFS pointer in a form that Forgehand cannot read" }];
     if (supplied.has(lfsKey(pointer))) return [];
     const reason = missing.get(lfsKey(pointer)) ?? "the base branch does not name its content";
     return [{ path, why: `is only a Git LFS pointer here (${reason})` }];
   });
-  const shared = found.filter((object) => ofBase.has(lfsKey(object)));
-  const own = [...stored, ...found.filter((object) => !ofBase.has(lfsKey(object)))];
-  return { supply: { shared, own }, lacking };
 }
