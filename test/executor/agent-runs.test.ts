@@ -3,8 +3,8 @@ import { CA_VARIABLES } from "../../services/executor/src/network/certificates.t
 import { SOURCE_VARIABLES } from "../../services/executor/src/network/managers.ts";
 import { DONE, give, PLAN, test } from "./bench.ts";
 
-/** A run has these only where the machine has a mirror or a private CA. */
-const PASSED_ON = [SOURCE_VARIABLES, ...CA_VARIABLES].join("|");
+/** A run has these only where the machine has a mirror, a private CA or rustup. */
+const PASSED_ON = [SOURCE_VARIABLES, ...CA_VARIABLES, "RUSTUP_HOME"].join("|");
 
 test("a planning run gets its prompt, task and variables, and nothing else of the environment", async ({ bench }) => {
   await bench.db.attachment.create({ data: { itemId: bench.item.id, remoteId: "7", content: Buffer.from("pixels") } });

@@ -141,7 +141,7 @@ test("git that is not let through where the API is fails, and LFS and a submodul
     response.writeHead(answer.status).end(await answer.text());
   });
   expect((await forgeFindings({ forge: { url }, project: { repo: sound } })).git).toMatch(
-    /^fail: .*git fetch failed.*403/s,
+    /^fail: .*git ls-remote failed.*403/s,
   );
 });
 

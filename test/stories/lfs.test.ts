@@ -56,12 +56,12 @@ suiteNeeding(
     { tags: "long" },
     async (where, { world }) => {
       // Gitea asks for no upload of an object that another repository has.
-      const [logo, lines] = [`a logo drawn ${where}`, 100_000 + where.length];
+      const [logo, lines, gone] = [`a logo drawn ${where}`, 100_000 + where.length, `gone ${where}`];
       await world.createRepository();
       asPerson(
         world,
         "main",
-        `git lfs track '*.bin'; mkdir art; printf 'the logo' >art/logo.bin; printf '${pointerTo("gone")}' >gone.bin
+        `git lfs track '*.bin'; mkdir art; printf 'the logo' >art/logo.bin; printf '${pointerTo(gone)}' >gone.bin
         git add -A; git commit -qm Art; git -c lfs.allowincompletepush=true push -q`,
       );
       world.config.vms.local.sandbox = true;
@@ -72,8 +72,9 @@ suiteNeeding(
       }
       world.config.agents.script.command = ["sh", "-c", agentDrawing(logo, lines)];
       Object.assign(world.config.projects.demo, {
-        install: { run: ["cp art/logo.bin $HOME/installed"], inputs: [] },
+        install: { run: ["cp art/logo.bin $HOME/installed", "cp gone.bin $HOME/gone"], inputs: [] },
         checks: [
+          "cmp gone.bin $HOME/gone",
           `grep -x 'the logo' $HOME/installed && grep -x '${logo}' art/logo.bin && seq ${lines} | cmp - art/long.bin`,
         ],
       });
@@ -98,12 +99,14 @@ suiteNeeding(
         world,
         branch,
         `seq ${lines} | cmp - art/long.bin; cat art/logo.bin; test ! -e key.bin
-        printf 'theirs, ' >theirs.bin; git add theirs.bin; git commit -qm Mine; git push -q >&2`,
+        printf 'theirs, ' >theirs.bin; git add theirs.bin; git commit -qm Mine; git push -q >&2
+        printf '${gone}' | git lfs clean >&2; git lfs push --object-id origin ${oidOf(gone)} >&2`,
       );
       expect(seen).toBe(logo);
       const pull = pullOn(world, pr.number);
       await pull.review("REQUEST_CHANGES", "Join the two.");
       await until("the repair to be pushed", () => pull.file("both.bin").catch(() => null));
+      // Its checks passed, so the install was built again once the lost object had arrived.
       expect(asPerson(world, branch, "cat both.bin")).toBe(`theirs, ${logo}`);
     },
   );

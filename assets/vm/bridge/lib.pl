@@ -106,5 +106,7 @@ sub serve {
       exit;
     }
   }
+  # Before the connections learn of the end, so that a client which dials again is refused.
+  close $_->[0] for @services;
   exit;
 }

@@ -48,7 +48,9 @@ function forNode(files: TopLevel): Commands {
   const [lockfile, tool, install] = lockfiles.find(([name]) => files.has(name)) ?? unlocked;
   // `npm init` writes a test script that only fails.
   const isReal = (script: unknown) => typeof script === "string" && !script.includes("no test specified");
-  const runByTest = String(parsed.scripts.test).split(/ *&& */);
+  const runByTest = String(parsed.scripts.test)
+    .split("&&")
+    .map((command) => command.trim());
   const scripts = SCRIPTS.filter((name) => isReal(parsed.scripts[name]) && !runByTest.includes(`${tool} run ${name}`));
   const hasWorkspaces = parsed.workspaces !== undefined || files.has("pnpm-workspace.yaml");
   const inputs = [hasWorkspaces ? "**/package.json" : "package.json", ...present(files, [lockfile, ...NODE_SETTINGS])];

@@ -16,9 +16,11 @@ export async function authorOf(job: Job): Promise<Identity> {
     return await identityOf(requireProject(config, repository).commits, readAccount);
   } catch (error) {
     // A run that goes on from stored work needs the forge for nothing else, so an outage does not hold it up.
-    const earlier = isFault(error) && error.transient && (await earlierAuthor(job));
-    if (!earlier) throw error;
-    return earlier;
+    if (!isFault(error) || !error.transient) throw error;
+    // One that was launched with no author on record has to end too.
+    const known = (await earlierAuthor(job)) ?? (progress && NOBODY);
+    if (!known) throw error;
+    return known;
   }
 }
 

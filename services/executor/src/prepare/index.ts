@@ -51,7 +51,7 @@ export async function prepare(job: Job, draft: string, knownBase: string | null)
   const { inside, cacheInside } = confinement;
   const env = projectEnvironment(job, project, origin.base, { path, inside, network });
   const place = { box, cache, home, path, absolute, hosts: [...more, ...sources] };
-  const install = await planInstall(job, configured, origin, place, submodules);
+  const install = await planInstall(job, configured, origin, place, { submodules, lacking });
   const vm = config.vms.get(job.run.vm);
   const files = {
     "control/owner": cacheName(job.repository),

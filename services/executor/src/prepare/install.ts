@@ -23,7 +23,7 @@ export async function planInstall(
   configured: ProjectConfig,
   { cache: gitDir, base, start }: Origin,
   place: Place,
-  submodules: Submodules,
+  { submodules, lacking }: { submodules: Submodules; lacking: { path: string }[] },
 ): Promise<Install | null> {
   const { config, machine, spec } = job;
   const { install } = configured;
@@ -52,11 +52,13 @@ export async function planInstall(
   const state = [install.run, inputs, configured.env, spec.base, toolchain, sources, confined.command.length > 0];
   // The globs do not see into a submodule, so each one counts as an input.
   const supplied = submodules.list.flatMap(({ path: folder, commit, content }) => (content ? [folder, commit] : []));
+  // What was built without a file is not reused once that file can be had.
+  const without = lacking.map((each) => each.path);
   const unmatched = inputs === "" && install.inputs.length > 0 ? "no file matches install.inputs" : null;
   const files = installFiles({
     commands: install.run,
     key: createHash("sha256")
-      .update(JSON.stringify([...state, ...supplied]))
+      .update(JSON.stringify([...state, ...supplied, ...without]))
       .digest("hex")
       .slice(0, 32),
     checkout: { branch: spec.base, base, commit: isOwn ? start : base, cache, submodules: submodules.list },
