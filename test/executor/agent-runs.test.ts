@@ -27,7 +27,7 @@ test("a planning run gets its prompt, task and variables, and nothing else of th
 
   expect(end).toMatchObject({ outcome: { kind: "result", result: PLAN }, work: null, usage: { tokens: 12, usd: 0.5 } });
   expect(end.log).toContain(
-    "names: FORGEHAND_BASE_SHA FORGEHAND_MESSAGES FORGEHAND_RESULT FORGEHAND_ROLE FORGEHAND_RUN_ID FORGEHAND_SLOT FORGEHAND_STATE FORGEHAND_TASK GOMODCACHE HOME MINE OURS PATH XDG_CACHE_HOME npm_config_cache\n",
+    "names: FORGEHAND_BASE_SHA FORGEHAND_MESSAGES FORGEHAND_RESULT FORGEHAND_ROLE FORGEHAND_RUN_ID FORGEHAND_SLOT FORGEHAND_STATE FORGEHAND_TASK GOMODCACHE HOME MINE OURS PATH XDG_CACHE_HOME npm_config_cache npm_config_fetch_retry_factor npm_config_fetch_retry_mintimeout\n",
   );
   expect(end.log).toMatch(/slot 1 at (\w{40}) = \1, remotes \[\]\npixels/);
   for (const text of ["$(exit 1) {{base}}\n\nBody", "Indent with two spaces.", "Be brief.", '"project": "demo"']) {
