@@ -31,6 +31,8 @@ export type ForgeRepository = IssueApi &
     /** The name and address by which the forge knows a commit as the bot's. */
     botIdentity(): Promise<Identity>;
     hasBranch(name: string): Promise<boolean>;
+    /** Those of these logins that are people with write access, as they were given. Neither the bot nor an App is one. */
+    findWriters(logins: string[]): Promise<string[]>;
     closeIssue(number: number): Promise<void>;
     closePull(number: number): Promise<void>;
     requestReview(number: number, login: string): Promise<void>;
@@ -42,6 +44,8 @@ export type ForgeRepository = IssueApi &
 type IssueApi = {
   /** Issues and pull requests changed since then. For null, the open issues. */
   listChanges(since: Date | null): Promise<Change[]>;
+  /** The comments written or edited since then, on all issues and pull requests. Reviews are not among them. */
+  listRecentComments(since: Date): Promise<{ number: number; author: string; body: string }[]>;
   findIssue(number: number): Promise<Issue | null>;
   /** The issues that the bot opened, in any state, oldest first. None is older than `since`. */
   findOwnIssues(since: Date): Promise<Issue[]>;
@@ -120,7 +124,14 @@ export type RepositoryFacts = RepositoryAddress & {
 };
 
 /** An issue or pull request that is worth a look. A webhook says no more than a poll does. */
-export type Change = { number: number; isPull: boolean; assignees: string[]; labels: string[] };
+export type Change = {
+  number: number;
+  isPull: boolean;
+  assignees: string[];
+  labels: string[];
+  /** The names after an `@` in its description, and in the comment that a webhook is about. Absent if there are none. */
+  mentions?: string[];
+};
 /** What a webhook is about: an issue or a pull request, a commit that got a status, or a branch that moved. */
 export type WebhookSubject =
   ({ kind: "issue" } & Change) | { kind: "commit"; commit: string } | { kind: "branch"; branch: string };
@@ -136,6 +147,7 @@ export type Issue = Change & {
   body: string;
   url: string;
   open: boolean;
+  openedAt: string;
   files: RemoteFile[];
   /** Set by a forge whose timeline has no `dependency` entries. */
   hasDependencies?: boolean;

@@ -9,6 +9,7 @@ export * from "./forge.ts";
 export * from "./handover.ts";
 export * from "./lag.ts";
 export * from "./marker.ts";
+export * from "./mentions.ts";
 export type { ForgeSetup } from "./setup.ts";
 export * from "./sort-key.ts";
 

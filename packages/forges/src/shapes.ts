@@ -1,6 +1,7 @@
 // The parts of the JSON that Gitea took over from GitHub, and what they mean.
 import { z } from "zod";
 import type { Pull } from "@forgehand/shared/domain";
+import { mentionsIn } from "@forgehand/shared/text";
 import { clockOf, commitId, name, parse, rowId, serial, shortened, time } from "./answers.ts";
 import type { Change, MergedPull, RepositoryFacts } from "./forge.ts";
 import type { Response } from "./http.ts";
@@ -29,13 +30,14 @@ type RepositoryRow = z.infer<typeof repository>;
 export const change = z.object({
   id: rowId,
   number: serial,
+  body: text,
   assignees: z.array(user.nullable()).nullish(),
   labels: z.array(z.union([z.string(), z.object({ name: z.string().optional() })])).nullish(),
   pull_request: z.object({ merged_at: z.string().nullish() }).nullish(),
 });
 
 const state = z.enum(["open", "closed"]);
-export const issue = change.extend({ user: author, title: shortened(1_000), body: text, state });
+export const issue = change.extend({ user: author, title: shortened(1_000), state, created_at: time });
 export const pull = z.object({ id: rowId, number: serial, state, created_at: time });
 /** A pull request that was not merged may have anything, or nothing, in place of a commit. */
 export const commitIfAny = commitId.nullable().catch(null);
@@ -77,8 +79,11 @@ export function toFacts<Row extends RepositoryRow>(
   };
 }
 
-export function toChange(row: z.infer<typeof change>): Change {
+/** `comment` is the text of the one that a webhook is about. */
+export function toChange(row: z.infer<typeof change>, comment = ""): Change {
+  const mentions = mentionsIn(`${row.body}\n${comment}`);
   return {
+    ...(mentions.length > 0 && { mentions }),
     number: row.number,
     isPull: Boolean(row.pull_request),
     assignees: row.assignees?.flatMap((assignee) => assignee?.login ?? []) ?? [],
@@ -94,10 +99,21 @@ export const toIssue = (row: z.infer<typeof issue>, web: string) => ({
   body: row.body,
   url: `${web}/issues/${row.number}`,
   open: row.state === "open",
+  openedAt: row.created_at.toISOString(),
 });
 
 /** What comments, reviews and their notes all have. */
 export const toPost = (row: z.infer<typeof post>) => ({ id: String(row.id), author: row.user, body: row.body });
+
+/** Gitea leaves `issue_url` empty for a comment on a pull request. */
+export const recentComment = comment.extend({ issue_url: text, pull_request_url: text });
+
+export function toRecentComments(rows: z.infer<typeof recentComment>[]) {
+  return rows.flatMap(({ issue_url, pull_request_url, user: author, body }) => {
+    const number = /\/(\d{1,9})$/.exec(issue_url || pull_request_url)?.[1];
+    return number ? { number: Number(number), author, body } : [];
+  });
+}
 
 /** True from the `count`th row on, which ends a paged list. */
 export function afterRows(count: number): () => boolean {

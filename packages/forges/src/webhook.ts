@@ -4,7 +4,7 @@ import { z } from "zod";
 import { Fault } from "@forgehand/shared/fault";
 import { commitId, name } from "./answers.ts";
 import type { WebhookHint, WebhookSubject } from "./forge.ts";
-import { change, toChange, user } from "./shapes.ts";
+import { change, text, toChange, user } from "./shapes.ts";
 
 const BRANCHES = "refs/heads/";
 const lookedUp = z.object({ repository: z.string().regex(/^\d{1,16}$/), commit: commitId, branch: name }).partial();
@@ -12,7 +12,7 @@ const lookedUp = z.object({ repository: z.string().regex(/^\d{1,16}$/), commit: 
 const delivery = z.looseObject({
   repository: z.object({ id: z.number() }).nullish(),
   sender: user.nullish(),
-  comment: z.object({}).nullish(),
+  comment: z.object({ body: text }).nullish(),
   issue: change.nullish(),
   pull_request: change.nullish(),
   check_run: z.object({ head_sha: z.string() }).nullish(),
@@ -54,9 +54,9 @@ export function parseDelivery(json: string, product: string, remedy: string): De
 }
 
 export function subjectOf(delivered: Delivery): WebhookSubject | null {
-  const { issue, pull_request: pull, check_run: run, sha, context, ref, after } = delivered;
-  if (pull) return { kind: "issue", ...toChange(pull), isPull: true };
-  if (issue) return { kind: "issue", ...toChange(issue) };
+  const { issue, pull_request: pull, check_run: run, comment, sha, context, ref, after } = delivered;
+  if (pull) return { kind: "issue", ...toChange(pull, comment?.body), isPull: true };
+  if (issue) return { kind: "issue", ...toChange(issue, comment?.body) };
   if (run) return { kind: "commit", commit: run.head_sha };
   if (sha && typeof context === "string") return { kind: "commit", commit: sha };
   return after && ref?.startsWith(BRANCHES) ? { kind: "branch", branch: ref.slice(BRANCHES.length) } : null;

@@ -14,6 +14,7 @@ import { giteaReviews, pagesOfNotes } from "./reviews.ts";
 import { type Connection, repositoryRoutes } from "./routes.ts";
 import * as shapes from "./shapes.ts";
 import type { Ask, TimelineReader } from "./whole-lists.ts";
+import { findWriters } from "./writers.ts";
 
 type Server = Connection & { flavour: Flavour; git: Omit<GitRemote, "url">; readTimeline: TimelineReader };
 
@@ -53,6 +54,7 @@ export function giteaRepository(server: Server, address: RepositoryAddress): For
     ...giteaCi(routes, server.flavour),
     git: async () => ({ ...git, url: `${web}.git` }),
     botIdentity: server.botIdentity,
+    findWriters: (logins) => findWriters(routes, logins),
 
     hasBranch: async (name) => (await find(`/branches/${encodePath(name)}`, z.object({}))) !== null,
 
@@ -60,8 +62,11 @@ export function giteaRepository(server: Server, address: RepositoryAddress): For
       const query: Record<string, string> = since
         ? { state: "all", since: since.toISOString() }
         : { state: "open", type: "issues" };
-      return (await list("/issues", query, common.change)).map(common.toChange).reverse();
+      return (await list("/issues", query, common.change)).map((row) => common.toChange(row)).reverse();
     },
+
+    listRecentComments: async (since) =>
+      common.toRecentComments(await list("/issues/comments", { since: since.toISOString() }, common.recentComment)),
 
     async findIssue(number) {
       const row = await find(`/issues/${number}`, shapes.issue);

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { name, time } from "../answers.ts";
 import { type Comment, type ForgeRepository, type Issue, type RepositoryAddress, sameLogin } from "../forge.ts";
-import { commonWrites, toBlocker } from "../routes.ts";
+import { commonWrites, type Query, toBlocker } from "../routes.ts";
 import * as common from "../shapes.ts";
 import { githubCi } from "./ci.ts";
 import { download, filesIn } from "./files.ts";
@@ -16,6 +16,7 @@ const LAG_MS = 10_000;
 /** The feed is asked from a round time, so that poll after poll is the same request and can be answered with 304. */
 const FEED_STEP_MS = 600_000;
 
+const access = z.object({ permission: z.string() });
 const changed = common.change.extend({ updated_at: time });
 const issue = common.issue.extend({
   repository_url: name,
@@ -40,11 +41,23 @@ export function githubRepository(server: Server, address: RepositoryAddress): Fo
 
   const openIssues = async () => (await list("/issues", { state: "open" }, changed)).filter((row) => !row.pull_request);
 
-  async function changedSince(since: Date) {
+  async function feed<Row extends { id: number; updated_at: Date }>(
+    path: string,
+    query: Query,
+    row: z.ZodType<Row>,
+    since: Date,
+  ): Promise<Row[]> {
     const fromMs = since.getTime() - LAG_MS;
     const roundedDown = new Date(fromMs - (fromMs % FEED_STEP_MS)).toISOString();
-    const rows = await list("/issues", { state: "all", since: roundedDown }, changed);
-    return rows.filter((row) => row.updated_at.getTime() >= fromMs);
+    const rows = await list(path, { ...query, since: roundedDown }, row);
+    return rows.filter((each) => each.updated_at.getTime() >= fromMs);
+  }
+
+  /** `permission` gives a maintainer as `write`, and one who triages as `read`. Only an App's login has brackets. */
+  async function isWriter(login: string): Promise<boolean> {
+    if (login === "" || login.endsWith("[bot]") || sameLogin(login, await bot())) return false;
+    const found = await find(`/collaborators/${encodeURIComponent(login)}/permission`, access);
+    return found?.permission === "write" || found?.permission === "admin";
   }
 
   return {
@@ -64,8 +77,17 @@ export function githubRepository(server: Server, address: RepositoryAddress): Fo
     },
 
     async listChanges(since) {
-      const rows = since ? await changedSince(since) : await openIssues();
-      return rows.map(common.toChange).reverse();
+      const rows = since ? await feed("/issues", { state: "all" }, changed, since) : await openIssues();
+      return rows.map((row) => common.toChange(row)).reverse();
+    },
+
+    listRecentComments: async (since) =>
+      common.toRecentComments(await feed("/issues/comments", {}, common.recentComment, since)),
+
+    async findWriters(logins) {
+      const writers: string[] = [];
+      for (const login of logins) if (await isWriter(login)) writers.push(login);
+      return writers;
     },
 
     // An issue does not carry its repository's id, and another repository may have taken the name.

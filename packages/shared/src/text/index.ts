@@ -10,3 +10,4 @@ export { createSecretFinder, encodingsOf, type FindSecrets } from "./secrets.ts"
 export { quote } from "./shell.ts";
 export { isLocalHost, isStockPassword, isStockWord, isWordPassword } from "./stock-passwords.ts";
 export { oneLine, visible } from "./visible.ts";
+export * from "./mentions.ts";

@@ -91,6 +91,14 @@ function updateRepository(request) {
 export const repositoryRoutes = {
   "GET ~": getRepository,
   "PATCH ~": updateRepository,
+  "GET ~/collaborators/{username}/permission"(request) {
+    const { hub, repo, params } = request;
+    if (!actsAs(request, "write")) refuse(403, "Must have push access to view collaborator permission.");
+    const user = found(findUser(hub, params.username));
+    const permission =
+      ["admin", "write", "read"].find((role) => hasRole(repo, user, role)) ?? (repo.private ? "none" : "read");
+    return { permission, role_name: permission, user: { ...userView(user), role_name: permission } };
+  },
   "GET ~/assignees"(request) {
     const users = request.hub.users.filter((user) => isAssignable(request.repo, user));
     users.sort((a, b) => a.login.localeCompare(b.login));
