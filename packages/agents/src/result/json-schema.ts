@@ -1,4 +1,4 @@
-import { roleOf } from "@forgehand/shared/domain";
+import { resultsOf } from "@forgehand/shared/domain";
 import { z } from "zod";
 import type { Assignment } from "../adapter.ts";
 import { resultSchemas, type Status } from "./limits.ts";
@@ -8,7 +8,7 @@ import { resultSchemas, type Status } from "./limits.ts";
  * one object with every form's fields, and `readResult` checks that they suit the status.
  */
 export function resultJsonSchema({ role, mayAsk }: Pick<Assignment, "role" | "mayAsk">): object {
-  const statuses: Status[] = [roleOf(role).result, ...(mayAsk ? (["questions"] as const) : []), "reimage"];
+  const statuses: Status[] = [...resultsOf(role), ...(mayAsk ? (["questions"] as const) : []), "reimage"];
   const fields = statuses.flatMap((status) => Object.entries<z.ZodType>(resultSchemas[status].shape));
   const shape = Object.fromEntries(fields.map(([name, field]) => [name, field.nullish()]));
   const { $schema: _, ...schema } = z.toJSONSchema(z.object({ ...shape, status: z.enum(statuses) }), { io: "input" });

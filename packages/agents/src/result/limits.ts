@@ -54,6 +54,7 @@ export const resultSchemas = {
     milestones: z.array(milestone).min(1).max(30),
   }),
   done: z.object({ status: z.literal("done"), summary: z.string().trim().max(50_000) }),
+  answer: z.object({ status: z.literal("answer"), summary: prose(20_000) }),
   verdict: z.object({
     status: z.literal("verdict"),
     verdict: z.enum(["SHIP", "BLOCK"]),

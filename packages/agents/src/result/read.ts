@@ -1,4 +1,4 @@
-import { MAX_RETRY_AFTER_SECONDS, type Role, roleOf, type RunOutcome } from "@forgehand/shared/domain";
+import { MAX_RETRY_AFTER_SECONDS, type Role, resultsOf, type RunOutcome } from "@forgehand/shared/domain";
 import { cut } from "@forgehand/shared/text";
 import type { RawResult } from "../adapter.ts";
 import { resultSchemas, type Status } from "./limits.ts";
@@ -40,7 +40,7 @@ export function readResult(given: unknown, role: Role, redact: (text: string) =>
   const value = rebuild(given, redact, MAX_DEPTH);
   if (!isRecord(value)) return unreadable("The result is not a JSON object.");
 
-  const allowed: Status[] = [roleOf(role).result, "questions", "reimage", "limited"];
+  const allowed: Status[] = [...resultsOf(role), "questions", "reimage", "limited"];
   const status = allowed.find((one) => one === value.status);
   if (!status) {
     const has = typeof value.status === "string" ? `the status ${JSON.stringify(cut(value.status, 60))}` : "no status";

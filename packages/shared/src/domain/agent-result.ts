@@ -37,6 +37,8 @@ export type Usage = z.infer<typeof Usage>;
 export const AgentResult = z.discriminatedUnion("status", [
   Plan.extend({ status: z.literal("plan") }),
   z.object({ status: z.literal("done"), summary: z.string() }),
+  /** The executor has made links of the lines that its `summary` cites. */
+  z.object({ status: z.literal("answer"), summary: z.string() }),
   z.object({
     status: z.literal("verdict"),
     verdict: z.enum(["SHIP", "BLOCK"]),

@@ -4,6 +4,8 @@ import type { AgentResult } from "./agent-result.ts";
 type RoleDescriptor = {
   /** The form of result with which it reports its job done. `questions`, `reimage` and `limited` suit any role. */
   result: AgentResult["status"];
+  /** Another form that it may give in place of that. */
+  otherResult?: AgentResult["status"];
   /** It may change the repository. What any other role does to its checkout is thrown away. */
   writes: boolean;
   /** The project's setting that names its agent, unless `roles` does. Where `reviewer` is not set, `agent` does. */
@@ -18,12 +20,13 @@ type RoleDescriptor = {
 
 const DESCRIPTORS = {
   architecture: { result: "done", writes: false, playedBy: "agent" },
-  plan: { result: "plan", writes: false, playedBy: "agent" },
+  plan: { result: "plan", otherResult: "answer", writes: false, playedBy: "agent" },
   plan_review: { result: "verdict", writes: false, playedBy: "reviewer" },
   implement: { result: "done", writes: true, playedBy: "agent" },
   review: { result: "verdict", writes: false, playedBy: "reviewer", takesReviewSlot: true },
   repair: { result: "done", writes: true, playedBy: "agent", commitPrefix: "Address feedback on: " },
   relevance: { result: "done", writes: false, playedBy: "agent", isSideRun: true },
+  answer: { result: "answer", writes: false, playedBy: "agent", isSideRun: true },
 } satisfies Record<string, RoleDescriptor>;
 
 export type Role = keyof typeof DESCRIPTORS;
@@ -33,6 +36,12 @@ export const ROLES = Object.keys(DESCRIPTORS) as Role[];
 export const TRIAL_ROLE: Role = "relevance";
 
 export const roleOf = (role: Role): RoleDescriptor => DESCRIPTORS[role];
+
+/** The forms of result that end a role's job. */
+export function resultsOf(role: Role): AgentResult["status"][] {
+  const { result, otherResult } = roleOf(role);
+  return otherResult ? [result, otherResult] : [result];
+}
 
 export const writes = (role: Role | "checks") => role !== "checks" && DESCRIPTORS[role].writes;
 

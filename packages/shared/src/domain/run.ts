@@ -47,6 +47,10 @@ const Task = z.object({
   merged: z.string().array(),
   /** False once the rounds of questions are used up: the agent must go on, and state its assumptions. */
   mayAsk: z.boolean(),
+  /** In the answer role. `earlier` are the item's questions that have had their answer, oldest first. */
+  question: z
+    .object({ text: z.string(), earlier: z.object({ question: z.string(), answer: z.string() }).array() })
+    .optional(),
   /** In the review role. `since` is the commit that was reviewed before this one. */
   review: z
     .object({

@@ -60,6 +60,10 @@ export function renderPrompt(task: TaskFile, options: PromptOptions): string {
     plan: block(task.plan && describePlan(task.plan)),
     reproduction: block(task.plan?.reproduction && describeReproduction(task.plan.reproduction)),
     milestone: block(task.milestone && describeMilestone(task.milestone, task.milestone.number)),
+    question: block(task.question, Infinity),
+    earlierAnswers: blocks(
+      newest((task.earlierAnswers ?? []).map(({ question, answer }) => `Question: ${question}\n\nAnswer: ${answer}`)),
+    ),
     merged: list(task.merged),
     dealtWith: blocks(dealtWith),
     feedback: blocks(task.feedback.slice(task.dealtWith)),

@@ -27,6 +27,8 @@ export function taskFile(
     project: project.name,
     issue: { number: brief.number, title: brief.title, body: brief.body },
     milestone: task.milestone ?? undefined,
+    question: task.question?.text,
+    earlierAnswers: task.question?.earlier,
     feedback: task.feedback,
     dealtWith: task.dealtWith ?? 0,
     settled: task.settled ?? [],
