@@ -8,8 +8,12 @@ export type Answer = { rev: number | null } & (
   | { name: "allow"; glob: string }
 );
 
+/** Jobs that need no plan. The `text` of a review says what to look at, and may be empty. */
+export type Job = { name: "ask"; text: string } | { name: "review"; text: string } | { name: "fix"; text: string };
+
 export type Command =
   | Answer
+  | Job
   | { name: "stop" | "abandon" | "complete" | "status" | "relevance" | "help" }
   | { name: "budget"; amount: number; unit: BudgetUnit }
   /** `host` is as it was typed, and may be no host at all. */
@@ -19,7 +23,7 @@ export type Command =
   | { name: "pause" | "unpause"; project: string | null };
 
 export function hasText(command: Command): command is Extract<Command, { text: string }> {
-  return command.name === "revise" || command.name === "answer";
+  return "text" in command;
 }
 
 const CLOSING_PUNCTUATION = ".!?,;:…。！？ ";
@@ -90,6 +94,15 @@ export function parseCommand(line: string): Command | null {
       [/^unpause(?: (\S+))?$/i, (project) => ({ name: "unpause", project: bare(project) || null })],
     ])
   );
+}
+
+/** Ordinary sentences start with these verbs too, so only words that are addressed to the bot are sure to be a job. */
+export function parseJob(line: string, isAddressed: boolean): Job | null {
+  const [, verb, text = ""] = /^(ask|review|fix)(?:[:,.!]? (.*)|[:,.!?;…]*)$/is.exec(line) ?? [];
+  const name = verb?.toLowerCase();
+  if (name === "ask") return isAddressed || text.endsWith("?") ? { name, text } : null;
+  if (name === "review") return isAddressed || text === "" ? { name, text } : null;
+  return name === "fix" && isAddressed ? { name, text } : null;
 }
 
 export function vmCommandOf(command: Extract<Command, { vm: string }>): VmCommand {

@@ -1,4 +1,4 @@
-import { type Command, hasText, parseCommand } from "./commands.ts";
+import { type Command, hasText, parseCommand, parseJob } from "./commands.ts";
 import { isAssent, isHedged, isUrging, suggestCommand } from "./near-miss.ts";
 import { ownLines } from "./own-words.ts";
 
@@ -35,21 +35,23 @@ function buriedCommand(lines: string[]): string | null {
   return command && !hasText(command) ? last : null;
 }
 
-/** The line that could be a command, without its slash or mention, and the text around it. */
-type Opening = { kind: "line"; line: string; above: string; below: string };
+/** The line that could be a command, without its slash or mention, and the text around it. `isAddressed`: it had one. */
+type Opening = { kind: "line"; line: string; above: string; below: string; isAddressed: boolean };
 
 /** `bot` is the login that may be mentioned in front of a command, on its line or alone above it. */
 export function openingOf(text: string, bot: string): Opening | Extract<Reading, { kind: "aside" | "quoted" }> {
   const lines = text.split(/\r\n?|\n/);
+  let isAddressed = false;
   for (const own of ownLines(lines)) {
     const whole = own.text.replace(INVISIBLE, "").replace(/\s+/g, " ").trim();
     const [mention = "", login = bot] = /^@([\w.-]*\w)[.,:]? ?/.exec(whole) ?? [];
     if (login.toLowerCase() !== bot.toLowerCase())
       return { kind: "aside", name: login + (/^\/[\w.-]*\w/.exec(whole.slice(login.length + 1))?.[0] ?? "") };
     const line = whole.slice(mention.length).replace(/^\//, "");
+    isAddressed ||= line !== whole;
     if (line === "") continue;
     const between = (start: number, end?: number) => lines.slice(start, end).join("\n").trim();
-    return { kind: "line", line, above: between(0, own.index), below: between(own.index + 1) };
+    return { kind: "line", line, above: between(0, own.index), below: between(own.index + 1), isAddressed };
   }
   return { kind: "quoted", buried: buriedCommand(lines) };
 }
@@ -58,9 +60,9 @@ export function readMessage(text: string, bot: string): Reading {
   const opening = openingOf(text, bot);
   if (opening.kind !== "line") return opening;
   const { line, above, below } = opening;
-  const command = parseCommand(line);
+  const command = parseCommand(line) ?? parseJob(line, opening.isAddressed);
   if (command && hasText(command)) {
-    // A quote above `revise` or `answer` says what the text is about.
+    // A quote above the command says what the text is about.
     const said = joinParts(command.text, below);
     return { kind: "command", command: { ...command, text: said && joinParts(above, said) }, note: "" };
   }

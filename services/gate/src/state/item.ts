@@ -168,6 +168,8 @@ export type Approval = z.infer<typeof Approval>;
 const Ending = z.discriminatedUnion("how", [
   z.object({ how: z.enum(["merged", "deleted"]), at: z.string() }),
   z.object({ how: z.enum(["completed", "abandoned", "closed"]), at: z.string(), by: z.string() }),
+  /** Nothing was built: the item only had consultations, or its planner found that no change is called for. */
+  z.object({ how: z.literal("answered"), at: z.string() }),
 ]);
 export type Ending = z.infer<typeof Ending>;
 

@@ -18,7 +18,7 @@ export function stageOf(item: Started): Stage {
     return item.attempt.step.kind === "review" || review.objections.length > 0 || !ready ? "reviewing" : "pr_open";
   }
   if (item.kind === "building") return "working";
-  return item.ending.how === "merged" || item.ending.how === "completed" ? "done" : "abandoned";
+  return ["merged", "completed", "answered"].includes(item.ending.how) ? "done" : "abandoned";
 }
 
 export function waitOf(activity: Activity): WaitingFor | null {

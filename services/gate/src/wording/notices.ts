@@ -57,6 +57,7 @@ export function pullClosedWithItem(item: History, ending: Ending): string {
   const reasons = {
     merged: `another pull request finished ${issue}`,
     completed: `the work on ${issue} was called complete`,
+    answered: `${issue} needs no change`,
     abandoned: `the work on ${issue} was abandoned`,
     closed: `${issue} was closed`,
     deleted: `${issue} was deleted`,

@@ -16,6 +16,8 @@ export function endingText(ending: Ending): string {
       return "**Done.** Everything is merged.";
     case "completed":
       return `**Done.** ${plain(ending.by)} called it complete.`;
+    case "answered":
+      return "**Answered.** I have changed nothing.";
     case "abandoned":
       return `**Abandoned** by ${plain(ending.by)}.`;
     case "closed":

@@ -62,6 +62,10 @@ function onItemCommand(before: Live, message: EventOf<"message">, command: ItemC
       return raiseBudget(item, message, command.amount, command.unit);
     case "allow host":
       return allowHost(item, message, command.host);
+    case "ask":
+    case "review":
+    case "fix":
+      return stay(addNotes(item, message.text.trim()), acknowledge(message, "noted"));
     case "relevance":
       return askRelevance(item, message);
     default:
