@@ -41,6 +41,8 @@ export const Event = z.discriminatedUnion("type", [
     undescribed: z.literal(true).optional(),
   }),
   event("issue.unassigned", { login: z.string() }),
+  /** The bot was asked to review the item's own number, a person's pull request. `operator` is as for an assignment. */
+  event("review.requested", { login: z.string(), operator: z.string().nullable() }),
   event("issue.closed", { login: z.string() }),
   event("issue.deleted", {}),
   Message.extend(when),

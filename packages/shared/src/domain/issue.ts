@@ -18,8 +18,23 @@ export const Brief = z.object({
   linked: LinkedIssue.array(),
   /** Files and links that could not be passed on, each with its reason. */
   unread: z.string().array(),
+  /** The title and body are a pull request's, by somebody without write access. No operator has vouched for them. */
+  isUntrusted: z.literal(true).optional(),
 });
 export type Brief = z.infer<typeof Brief>;
+
+/** A pull request that a person opened. */
+export const PersonsPull = z.object({
+  author: z.string(),
+  branch: z.string(),
+  head: z.string(),
+  baseBranch: z.string(),
+  /** Its commits are on no branch of this repository, so anybody may have written them. */
+  isFork: z.boolean(),
+  /** False for a fork, and for a branch that work is merged into. The forge may still refuse a push. */
+  canPush: z.boolean(),
+});
+export type PersonsPull = z.infer<typeof PersonsPull>;
 
 /** An issue and its surroundings, as intake last read them. */
 export const IssueSnapshot = z.object({
@@ -34,6 +49,8 @@ export const IssueSnapshot = z.object({
   blockers: IssueLink.array(),
   /** Why no work can be done on the repository, with the remedy. */
   obstacle: z.string().nullable(),
+  /** Set when the number is a person's pull request. `base` is then its base branch. */
+  pull: PersonsPull.optional(),
 });
 export type IssueSnapshot = z.infer<typeof IssueSnapshot>;
 

@@ -18,6 +18,11 @@ export type Work = z.infer<typeof Work>;
 /** For a run that is to start at this very commit of the base branch. It needs no bundle. */
 export const noWorkOn = (base: string): Work => ({ base, head: base, changed: false });
 
+/** A pull request's head, as the forge has it. It needs no bundle, and a run that starts there finds its real base. */
+export const workOnForge = (head: string): Work => ({ base: head, head, changed: true, onto: head });
+
+export const isForgeHead = ({ base, head, changed, onto }: Work) => changed && base === head && onto === head;
+
 /** One of the project's checks. */
 export const CheckResult = z.object({
   command: z.string(),

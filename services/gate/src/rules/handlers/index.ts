@@ -21,6 +21,7 @@ const HANDLERS: { [Type in Event["type"]]: (item: Item, event: EventOf<Type>) =>
   "issue.read": (item, { issue }) => stay({ ...item, issue }),
   "issue.assigned": onAssigned,
   "issue.unassigned": onUnassigned,
+  "review.requested": ignore,
   "issue.closed": onIssueClosed,
   "issue.deleted": onIssueDeleted,
   "close.refused": onCloseRefused,
