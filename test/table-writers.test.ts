@@ -35,7 +35,7 @@ const HANDED_OVER = {
   Bundle: { addedBy: "executor, publisher", changedBy: "executor" },
   Dismissal: { addedBy: "board, gate", changedBy: "" },
   Item: { addedBy: "intake", changedBy: "gate" },
-  PullRequest: { addedBy: "publisher", changedBy: "intake" },
+  PullRequest: { addedBy: "intake, publisher", changedBy: "intake" },
   WorkRequest: { addedBy: "board, gate", changedBy: "publisher" },
 };
 

@@ -29,3 +29,4 @@ export {
 } from "./values.ts";
 export * from "./verdict.ts";
 export type { Prices } from "./prices.ts";
+export { SEALED } from "./network.ts";

@@ -25,6 +25,7 @@ export * from "./items.ts";
 export * from "./json.ts";
 export { expectMigrated, migrate } from "./migrate.ts";
 export * from "./vm-commands.ts";
+export * from "./persons-pull.ts";
 export * from "./problems.ts";
 export * from "./refused-hosts.ts";
 export * from "./repositories.ts";

@@ -1,4 +1,4 @@
-import type { IssueLink, Pull } from "@forgehand/shared/domain";
+import type { IssueLink, PersonsPull, Pull } from "@forgehand/shared/domain";
 import type { GitRemote, Identity } from "@forgehand/git";
 import type { SortKey } from "./sort-key.ts";
 
@@ -153,14 +153,15 @@ export type Issue = Change & {
   hasDependencies?: boolean;
 };
 
-export type PullTips = Pull & {
-  /** The branch's tip. After a merge it goes on following the branch, so it does not say what merged. */
-  head: string;
-  /** The tip of `baseBranch`. */
-  base: string;
-  baseBranch: string;
-  mergeable: boolean;
-};
+export type PullTips = Pull &
+  Pick<PersonsPull, "branch" | "isFork" | "canPush"> & {
+    /** The branch's tip. After a merge it goes on following the branch, so it does not say what merged. */
+    head: string;
+    /** The tip of `baseBranch`. */
+    base: string;
+    baseBranch: string;
+    mergeable: boolean;
+  };
 
 /** `requestedReviewers` have been asked, and have not reviewed since. */
 export type PullDetails = PullTips & { requestedReviewers: string[] };
@@ -226,6 +227,7 @@ export type Entry = {
 } & (
   | { kind: "comment"; body: string; edited: boolean; files: RemoteFile[] }
   | { kind: "assigned" | "unassigned"; assignee: string }
+  | { kind: "review_requested" | "review_unrequested"; reviewer: string }
   | { kind: "labelled" | "unlabelled"; label: string }
   /** `editedTo` is set by a forge that keeps an edited summary here, and not in the review. */
   | { kind: "reviewed" | "dismissed"; reviewId: string; editedTo?: string }

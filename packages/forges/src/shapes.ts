@@ -47,6 +47,7 @@ export const closedPull = {
   merged_at: z.string().nullish(),
   merge_commit_sha: commitIfAny,
 };
+export const pullBase = z.object({ ref: name, sha: commitId, repo: z.object({ default_branch: name }).nullish() });
 export const post = z.object({ id: rowId, user: author, body: text });
 export const comment = post.extend({ created_at: time, updated_at: time });
 
@@ -100,6 +101,13 @@ export const toIssue = (row: z.infer<typeof issue>, web: string) => ({
   url: `${web}/issues/${row.number}`,
   open: row.state === "open",
   openedAt: row.created_at.toISOString(),
+});
+
+/** A pull request may come from the default branch, as for a release. Only people put commits there. */
+export const toSource = (branch: string, isFork: boolean, base: z.infer<typeof pullBase>) => ({
+  branch,
+  isFork,
+  canPush: !isFork && branch !== base.repo?.default_branch,
 });
 
 /** What comments, reviews and their notes all have. */

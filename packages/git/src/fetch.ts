@@ -63,6 +63,14 @@ export async function unfetchedIn(cache: string, range: Range): Promise<Set<stri
   );
 }
 
+/** Makes sure that the cache has a commit, which need be on no branch. False if the forge does not have it. */
+export async function fetchCommit(cache: string, remote: ForgeRemote, commit: string): Promise<boolean> {
+  if (await hasCommit(cache, commit)) return true;
+  const result = await tryTransfer(cache, remote, { command: FETCH, refspec: commit });
+  if (!result.ok && !NO_SUCH_COMMIT.test(result.stderr)) throw gitFault(FETCH, result);
+  return result.ok;
+}
+
 /** Makes sure that the cache has a commit of the base branch, even one that a force push has since removed. */
 export async function fetchBaseCommit(
   cache: string,
@@ -74,10 +82,7 @@ export async function fetchBaseCommit(
   await fetchBranch(cache, remote, branch).catch((error: unknown) => {
     if (!isFault(error, "ref_missing")) throw error;
   });
-  if (await hasCommit(cache, commit)) return;
-  const result = await tryTransfer(cache, remote, { command: FETCH, refspec: commit });
-  if (result.ok) return;
-  if (!NO_SUCH_COMMIT.test(result.stderr)) throw gitFault(FETCH, result);
+  if (await fetchCommit(cache, remote, commit)) return;
   throw new Fault(
     "base_gone",
     `The commit that the work started from, ${commit.slice(0, 10)}, is no longer on ${branch}.`,

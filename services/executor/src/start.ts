@@ -15,7 +15,7 @@ import { isDiskFull } from "./stall.ts";
 import { whileCheckingOut } from "./steps.ts";
 
 /** Trying again would not help with these, so they end the run. */
-const LASTING_FAULTS: FaultCode[] = ["base_missing", "base_gone", "bad_bundle"];
+const LASTING_FAULTS: FaultCode[] = ["base_missing", "base_gone", "bad_bundle", "fork_unsealed"];
 /** These may pass, but get only so many tries, since the run holds a slot meanwhile. */
 const OWN_FAULTS: FaultCode[] = ["machine_failed", "project_gone", "git_failed", "cache_damaged"];
 const TRIES = 5;

@@ -5,6 +5,7 @@ import type { Issue, RemoteFile } from "@forgehand/forges";
 import { projectOf } from "@forgehand/db";
 import { referencesIn } from "./references.ts";
 import type { SyncTarget } from "./target.ts";
+import type { People } from "./timeline.ts";
 
 const MAX_BODY_LENGTH = 2_000_000;
 const MAX_FILES = 20;
@@ -94,4 +95,15 @@ export async function gatherBrief(target: SyncTarget, issue: Issue): Promise<{ b
   const unreadText = body === issue.body ? [] : [`the issue's text past its first ${MAX_BODY_LENGTH} characters`];
   const unread = [...unreadText, ...unreadFiles, ...unreadLinks];
   return { brief: { number: issue.number, title: issue.title, body, attachments, linked, unread }, files };
+}
+
+/** An outsider's words are passed on as untrusted, and make Forgehand download no file and read no other issue. */
+export async function gatherPullBrief(target: SyncTarget, pull: Issue, people: People): ReturnType<typeof gatherBrief> {
+  const { number, author, title } = pull;
+  if (people.operatorOf(author) || (await target.remote.findWriters([author])).length > 0)
+    return gatherBrief(target, pull);
+  const body = cutWithNotice(pull.body, MAX_BODY_LENGTH);
+  const hasMore = pull.files.length > 0 || linksIn(target, pull).length > 0;
+  const unread = hasMore ? ["the pull request's files and links: its author has no write access"] : [];
+  return { brief: { number, title, body, attachments: [], linked: [], unread, isUntrusted: true }, files: [] };
 }

@@ -12,8 +12,12 @@ export async function hintsFor(
   if (changes.length === 0) return [];
   const numbers = changes.map(({ number }) => number);
   const handedOver = changes.filter((change) => !change.isPull && mayBeWork(change)).map(({ number }) => number);
+  const pulls = changes.filter(({ isPull }) => isPull).map(({ number }) => number);
   const rows = await tx.$queryRaw<Pick<Hint, "issue" | "pull">[]>`
     SELECT unnest(${handedOver}::int[]) AS issue, NULL::int AS pull
+    UNION SELECT n, NULL FROM unnest(${pulls}::int[]) AS n WHERE NOT EXISTS (
+      SELECT 1 FROM "PullRequest" AS p JOIN "Item" AS i ON i.id = p."itemId"
+      WHERE i."repositoryId" = ${repositoryId} AND p.number = n)
     UNION SELECT issue, NULL FROM "Watch"
       WHERE "repositoryId" = ${repositoryId} AND (issue = ANY(${numbers}::int[]) OR blockers && ${numbers}::int[])
     UNION SELECT i.issue, p.number FROM "PullRequest" AS p JOIN "Item" AS i ON i.id = p."itemId"

@@ -11,6 +11,7 @@ import {
   sameLogin,
 } from "@forgehand/forges";
 import type { IssueSnapshot } from "@forgehand/shared/domain";
+import { isByPerson, standingReviewRequest } from "./persons-pull.ts";
 import type { StoredIssue } from "./stored-issue.ts";
 import { asRequested, requestOf, type RecordedRequest } from "./record-issue.ts";
 import type { SyncTarget } from "./target.ts";
@@ -41,9 +42,9 @@ export async function inspectRepository({ forge, project, repository }: SyncTarg
   };
 }
 
-/** An issue that has no item gets one only if it is open and handed to the bot now. */
+/** An issue that has no item gets one only if it is open and handed to the bot now. Only a timeline shows a review request. */
 const isNewWork = (issue: Issue | null, identity: BotIdentity) =>
-  issue !== null && issue.open && !issue.isPull && isHandedOver(issue, identity);
+  issue !== null && issue.open && (issue.isPull ? isByPerson(issue, identity) : isHandedOver(issue, identity));
 
 function standingHandover(issue: Issue, timeline: Entry[], identity: BotIdentity): Entry | undefined {
   // An assignment and the label can both stand. Whichever came first starts the item, so that neither is passed over.
@@ -52,6 +53,7 @@ function standingHandover(issue: Issue, timeline: Entry[], identity: BotIdentity
   const standing = [
     lastOf("assigned", isHandedOver({ ...issue, labels: [] }, identity)),
     lastOf("labelled", isHandedOver({ ...issue, assignees: [] }, identity)),
+    standingReviewRequest(timeline, identity),
   ];
   return standing.filter((entry) => entry !== undefined).sort(byOrder)[0];
 }
@@ -85,7 +87,7 @@ export async function readOwnIssue(target: SyncTarget, stored: StoredIssue | nul
   const startsAt = stored?.startsAt ?? (issue && standingHandover(issue, timeline, identity)?.order);
   if (!startsAt) {
     // The issue can show its label or assignee before its timeline does.
-    await target.allowForLag();
+    if (issue && isHandedOver(issue, identity)) await target.allowForLag();
     return null;
   }
   return { issue, timeline, startsAt, request, people: peopleOf(target, identity, request), baseState };

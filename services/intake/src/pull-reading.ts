@@ -18,6 +18,7 @@ export type KnownPull = Omit<PullRequest, "itemId" | "branch" | "openedAt" | "lo
 };
 
 const NOT_OPEN = { head: null, baseBranch: null, digest: null, logs: {}, expectUntil: null };
+export const NEVER_READ = { ...NOT_OPEN, readings: 0 };
 
 function toFailure({ name, description, url }: CommitStatus, log: string | null): CiFailure {
   return {
@@ -81,11 +82,15 @@ export async function readPull(
   };
 }
 
-export async function storePull(tx: Tx, itemId: string, pull: KnownPull): Promise<void> {
+/** `issue` is the item's own number. If that is a pull request, it is followed beside the newest of the bot's. */
+export async function storePull(tx: Tx, itemId: string, issue: number, pull: KnownPull): Promise<void> {
   const { number, head, baseBranch, readings, digest, logs, expectUntil } = pull;
   await tx.pullRequest.updateMany({
     where: { itemId, number },
     data: { head, baseBranch, readings, digest, logs: toJson(logs), expectUntil },
   });
-  await tx.pullRequest.updateMany({ where: { itemId, number: { lt: number }, head: { not: null } }, data: NOT_OPEN });
+  await tx.pullRequest.updateMany({
+    where: { itemId, number: { lt: number, not: issue }, head: { not: null } },
+    data: NOT_OPEN,
+  });
 }

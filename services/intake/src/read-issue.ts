@@ -4,6 +4,7 @@ import { readFeedback } from "./feedback.ts";
 import type { StoredFile } from "./brief.ts";
 import { loadStoredIssue, type StoredIssue, type Version } from "./stored-issue.ts";
 import { type OwnIssue, readOwnIssue } from "./own-issue.ts";
+import { readPersonsPull } from "./persons-pull.ts";
 import { type KnownPull, readPull } from "./pull-reading.ts";
 import type { RecordedRequest } from "./record-issue.ts";
 import { takeSnapshot } from "./snapshot.ts";
@@ -21,7 +22,7 @@ export type SyncResult = {
   version: Version | null;
   files: StoredFile[];
   blockers: number[];
-  pull: KnownPull | null;
+  pulls: KnownPull[];
 };
 
 /** By pull request. One that has been deleted has null. */
@@ -51,6 +52,7 @@ async function timelineEvents(
   return eventsOf(entries, {
     people: own.people,
     startsAt: own.startsAt,
+    personsPull: own.issue?.isPull ? own.issue.number : undefined,
     undescribed: own.request?.text === "",
     asks: stored ? await sentAsks(context.db, stored.itemId) : [],
     known: stored?.events ?? new Map(),
@@ -71,6 +73,14 @@ async function feedbackEvents(
     if (timeline) events.push(...(await readFeedback(remote, timeline, { number, people, known })));
   }
   return events;
+}
+
+/** Reviews from before the item began are history, as comments are. */
+async function feedbackOnPersonsPull(remote: ForgeRepository, own: OwnIssue, stored: StoredIssue | null) {
+  const { issue, timeline, people, startsAt } = own;
+  if (!issue?.isPull) return [];
+  const events = await feedbackEvents(remote, [issue.number], new Map([[issue.number, timeline]]), people, stored);
+  return events.filter(({ order }) => order >= startsAt);
 }
 
 function deletionEvents({ issue }: OwnIssue, pulls: Timelines): KeyedEvent[] {
@@ -96,24 +106,37 @@ export async function readIssue(target: SyncTarget, hints: Hint[]): Promise<Sync
 
   // The pull requests are read after the issue, so that a merge is never missed while the closing that it caused is seen.
   const current = stored?.pull ? [stored.pull.number] : [];
-  const hinted = hints.flatMap((hint) => hint.pull ?? []);
+  const hinted = hints.flatMap((hint) => hint.pull ?? []).filter((number) => number !== target.issue);
   const pulls = await readTimelines(remote, [...current, ...hinted]);
   const fromTimelines = onlyNew(stored, await timelineEvents(target, own, stored, pulls));
 
   // A merge or a closing can be seen before the hint about a review arrives, and must not overtake that review.
   const reviewed = fromTimelines.some(mayEndWork) ? [...hinted, ...current] : hinted;
-  const feedback = onlyNew(stored, await feedbackEvents(remote, reviewed, pulls, own.people, stored));
+  const hasNews = fromTimelines.length > 0 || hints.some((hint) => !hint.wordsOnly);
+  const feedback = onlyNew(stored, [
+    ...(await feedbackEvents(remote, reviewed, pulls, own.people, stored)),
+    ...(hasNews ? await feedbackOnPersonsPull(remote, own, stored) : []),
+  ]);
   const deletions = onlyNew(stored, deletionEvents(own, pulls));
   if (deletions.length > 0) await target.allowForLag();
   const events = [...(await withUnreadFiles(remote, [...fromTimelines, ...feedback].sort(byOrder))), ...deletions];
 
   const isQuiet = events.length === 0 && hints.every((hint) => hint.wordsOnly);
-  const reading = stored?.pull && (await readCurrentPull(remote, stored.pull, pulls, isQuiet));
+  const readings = [
+    own.issue?.isPull ? await readPersonsPull(target, stored, { timeline: own.timeline, events, isQuiet }) : null,
+    stored?.pull ? await readCurrentPull(remote, stored.pull, pulls, isQuiet) : null,
+  ].filter((reading) => reading !== null);
 
   const { issue, request, startsAt } = own;
-  const result = { itemId: stored?.itemId ?? null, request, startsAt, pull: reading?.pull ?? null };
+  const result = { itemId: stored?.itemId ?? null, request, startsAt, pulls: readings.map(({ pull }) => pull) };
   if (!issue) return { ...result, events, version: null, files: [], blockers: [] };
   const { version, files, blockers } = await takeSnapshot(target, { ...own, issue, stored, events });
   const read = version ? [happened(`snapshot/${version.number}`, { type: "issue.read", issue: version.snapshot })] : [];
-  return { ...result, events: [...read, ...events, ...(reading?.events ?? [])], version, files, blockers };
+  return {
+    ...result,
+    events: [...read, ...events, ...readings.flatMap((reading) => reading.events)],
+    version,
+    files,
+    blockers,
+  };
 }

@@ -2,8 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import type { IssueSnapshot } from "@forgehand/shared/domain";
 import { digestOf, handoverIn, type Issue } from "@forgehand/forges";
 import { type KeyedEvent, toJson } from "@forgehand/db";
-import { gatherBrief, type StoredFile } from "./brief.ts";
+import { gatherBrief, gatherPullBrief, type StoredFile } from "./brief.ts";
 import { inspectRepository, type OwnIssue } from "./own-issue.ts";
+import { describePull } from "./persons-pull.ts";
 import type { StoredIssue, Version } from "./stored-issue.ts";
 import type { SyncTarget } from "./target.ts";
 import { authorOf } from "./timeline.ts";
@@ -35,8 +36,11 @@ export async function takeSnapshot(
   const gathered =
     last?.sources === sources
       ? { brief: last.snapshot.brief, files: [] }
-      : await gatherBrief(target, assignment ? { ...issue, files } : { ...issue, body: "", files: [] });
+      : issue.isPull
+        ? await gatherPullBrief(target, { ...issue, files }, people)
+        : await gatherBrief(target, assignment ? { ...issue, files } : { ...issue, body: "", files: [] });
 
+  const described = issue.isPull ? await describePull(target, issue, last?.snapshot.pull) : null;
   const snapshot: IssueSnapshot = {
     brief: gathered.brief,
     url: issue.url,
@@ -46,6 +50,7 @@ export async function takeSnapshot(
     bot: people.bot.replace(/\[bot\]$/, ""),
     blockers: blockers.map(({ ref, url }) => ({ ref, url })),
     obstacle: baseState.obstacle,
+    ...(described && { ...described, base: described.pull.baseBranch }),
   };
   const same = last?.sources === sources && isDeepStrictEqual(toJson(snapshot), last.snapshot);
   return {

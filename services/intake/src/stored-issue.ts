@@ -22,6 +22,8 @@ export type StoredIssue = {
   events: KnownEvents;
   /** The item's current pull request. */
   pull: KnownPull | null;
+  /** The person's pull request that the item is about. */
+  personsPull: KnownPull | null;
 };
 
 export async function loadStoredIssue(tx: Tx, repositoryId: number, issue: number): Promise<StoredIssue | null> {
@@ -33,16 +35,17 @@ export async function loadStoredIssue(tx: Tx, repositoryId: number, issue: numbe
     select: {
       id: true,
       events: { where: { key: { startsWith: "forge/" } }, select: { key: true, payload: true } },
-      pulls: { orderBy: { number: "desc" }, take: 1 },
+      pulls: { orderBy: { number: "desc" } },
     },
   });
-  const [pull] = item.pulls;
+  const pulls = item.pulls.map((pull) => ({ ...pull, logs: JobLogs.parse(pull.logs ?? {}) }));
   const { versions, snapshot, sources } = watch;
   return {
     itemId: item.id,
     startsAt: watch.startsAt,
     version: snapshot && sources ? { number: versions, snapshot: IssueSnapshot.parse(snapshot), sources } : null,
     events: new Map(item.events.map(({ key, payload }) => [key, KnownEvent.parse(payload)])),
-    pull: pull ? { ...pull, logs: JobLogs.parse(pull.logs ?? {}) } : null,
+    pull: pulls.find(({ number }) => number !== issue) ?? null,
+    personsPull: pulls.find(({ number }) => number === issue) ?? null,
   };
 }

@@ -1,7 +1,7 @@
 import { allowForLag, type Forges } from "@forgehand/forges";
 import { type Context, type Lease, type NextTurn, serveLeasedGroups } from "@forgehand/queue";
 import { addEvents, databaseTime, itemLabel, Prisma, projectOf, type Repository, type Tx, toJson } from "@forgehand/db";
-import { isFinished } from "@forgehand/shared/domain";
+import { isFinished, type Origin } from "@forgehand/shared/domain";
 import { SYNCS_FOR_TIMERS, timerHints } from "./ask-timers.ts";
 import { storePull } from "./pull-reading.ts";
 import { type SyncResult, readIssue } from "./read-issue.ts";
@@ -26,12 +26,17 @@ async function storeResult(
 ): Promise<string> {
   const key = { repositoryId: repository.id, issue };
   const { id, chat, allGates } = result.request ?? {};
-  const origin = originOf(result.request);
+  const personsPull = result.version?.snapshot.pull;
+  const origin: Origin = personsPull ? { kind: "pull" } : originOf(result.request);
   const itemId =
     result.itemId ?? (await tx.item.create({ data: { ...key, id, origin, chat, allGates }, select: { id: true } })).id;
   await tx.attachment.createMany({ data: result.files.map((file) => ({ itemId, ...file })), skipDuplicates: true });
   await addEvents(tx, itemId, result.events);
-  if (result.pull) await storePull(tx, itemId, result.pull);
+  if (personsPull) {
+    const data = { itemId, number: issue, branch: personsPull.branch };
+    await tx.pullRequest.createMany({ data, skipDuplicates: true });
+  }
+  for (const pull of result.pulls) await storePull(tx, itemId, issue, pull);
 
   const { version, blockers, startsAt } = result;
   const changes = {

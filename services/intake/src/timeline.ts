@@ -31,6 +31,8 @@ type ReadContext = {
   startsAt: SortKey;
   /** The work was asked for with no word of what to build. */
   undescribed?: boolean;
+  /** The item's own number, if that is a pull request. */
+  personsPull?: number;
   asks: SentAsk[];
   known: KnownEvents;
 };
@@ -118,12 +120,17 @@ function commentEvent(entry: CommentEntry, saw: SeenAsk | null, context: ReadCon
   ];
 }
 
-function factOf(entry: Exclude<PlacedEntry, CommentEntry>, before: EarlierComments, people: People): Fact | null {
+function factOf(
+  entry: Exclude<PlacedEntry, CommentEntry>,
+  before: EarlierComments,
+  { people, personsPull }: ReadContext,
+): Fact | null {
   const login = entry.actor;
-  if (entry.pull !== null) {
-    const state = PULL_STATES[entry.kind];
-    return state ? { type: "pull.changed", number: entry.pull, state } : null;
-  }
+  const [number, state] = [entry.pull ?? personsPull, PULL_STATES[entry.kind]];
+  if (number !== undefined && state) return { type: "pull.changed", number, state };
+  if (entry.pull !== null) return null;
+  if (entry.kind === "review_requested" && sameLogin(entry.reviewer, people.bot))
+    return { type: "review.requested", login, operator: authorOf(entry, people) };
   if (entry.kind === "closed") return { type: "issue.closed", login };
   const handover = handoverIn(entry, people);
   if (!handover) return null;
@@ -157,7 +164,7 @@ export function eventsOf(entries: PlacedEntry[], context: ReadContext): OrderedE
     if (entry.order < startsAt) return [];
     if (entry.kind !== "comment") {
       const first = { ...earlier, ...(context.undescribed && { undescribed: true as const }) };
-      const fact = factOf(entry, entry.order === startsAt ? first : { earlier: [] }, people);
+      const fact = factOf(entry, entry.order === startsAt ? first : { earlier: [] }, context);
       return fact ? [{ key: `forge/${entry.id}`, order: entry.order, event: { ...fact, at: entry.at } }] : [];
     }
     const ask = asks.findLast(({ order }) => order < entry.order);

@@ -2,7 +2,7 @@ import type { EffectOf } from "@forgehand/shared/domain";
 import { sameLogin } from "@forgehand/forges";
 import { postComment } from "./comments.ts";
 import { ensure } from "./ensure.ts";
-import { type Job, type Outcome, report } from "./job.ts";
+import { isPersonsPull, type Job, type Outcome, report } from "./job.ts";
 import { passOver } from "./refusals.ts";
 
 /** How far the forge's clock is allowed to lag behind the database's. */
@@ -11,6 +11,7 @@ const CLOCK_SLACK_MS = 60_000;
 /** Closes one of the item's pull requests with a note, unless a person got there first. Its branch stays. */
 export async function closePull(job: Job, effect: EffectOf<"pull.close">): Promise<Outcome> {
   const { number } = effect;
+  if (isPersonsPull(job, number)) return {};
   const found = await job.remote.findPull(number);
   const closed = (state: "merged" | "closed") => report(job, "closed", { type: "pull.changed", number, state });
   if (found?.state !== "open") return closed(found?.state ?? "closed");
@@ -33,7 +34,11 @@ async function closedByEarlierTry({ row, forge, remote, issue }: Job): Promise<b
 }
 
 export async function closeIssue(job: Job): Promise<Outcome> {
-  const isToClose = async () => (await job.remote.findIssue(job.issue))?.open && !(await closedByEarlierTry(job));
+  async function isToClose() {
+    const issue = await job.remote.findIssue(job.issue);
+    // The same request would close a person's pull request.
+    return issue?.open && !issue.isPull && !(await closedByEarlierTry(job));
+  }
   await ensure(job, {
     find: async () => ((await isToClose()) ? [] : null),
     create: () => job.remote.closeIssue(job.issue),

@@ -44,6 +44,9 @@ export const report = ({ row }: Job, name: string, fact: Fact): Outcome => ({
   events: [happened(`${row.key}/${name}`, fact)],
 });
 
+/** The bot's own pull requests never have the item's number. */
+export const isPersonsPull = ({ issue }: Job, number: number) => number === issue;
+
 export async function byBot<Post extends { author: string }>({ forge }: Job, posts: Post[]): Promise<Post[]> {
   const bot = await forge.bot();
   return posts.filter(({ author }) => sameLogin(author, bot));

@@ -1,4 +1,4 @@
-import type { Work } from "@forgehand/shared/domain";
+import { isForgeHead, type Work } from "@forgehand/shared/domain";
 import { Fault } from "@forgehand/shared/fault";
 import { locate, type RepositoryAddress } from "@forgehand/forges";
 import {
@@ -18,20 +18,22 @@ export async function gitRemoteOf({ context, forge }: Job, located: RepositoryAd
   return withBackoff(context, forge.config.name, await forge.repository(located).git());
 }
 
-/** Brings the work from the store into the cache, where git can read it. */
+/** Brings the work from the store, or the forge, into the cache, where git can read it. */
 export async function loadWork(job: Job, { base, work }: { base: string; work: Work }): Promise<LocalCopy> {
   const { db, config } = job.context;
   const cache = await openCache(config.dataDir, job.repository);
   const [facts, hasBase, bundle] = await Promise.all([
     locate(job.forge, job.repository),
     hasCommit(cache, work.base),
-    db.bundle.findUniqueOrThrow({ where: { itemId_head: { itemId: job.itemId, head: work.head } } }),
+    isForgeHead(work)
+      ? null
+      : db.bundle.findUniqueOrThrow({ where: { itemId_head: { itemId: job.itemId, head: work.head } } }),
   ]);
   if (facts.obstacle) throw new Fault("push_refused", facts.obstacle);
   const remote = await gitRemoteOf(job, facts);
 
   if (!hasBase) await fetchBaseCommit(cache, remote, base, work.base);
-  await importBundle(cache, bundle.content, work);
+  if (bundle) await importBundle(cache, bundle.content, work);
   return { cache, remote };
 }
 

@@ -7,7 +7,7 @@ import { planReviewRequests } from "./code-owners.ts";
 import { descriptionOf } from "./description.ts";
 import { ensure, removeAll } from "./ensure.ts";
 import { isUnrecorded, reportFound } from "./unrecorded-pulls.ts";
-import type { Job, Outcome } from "./job.ts";
+import { isPersonsPull, type Job, type Outcome } from "./job.ts";
 import { pushWork } from "./push.ts";
 import { outsideReviewerOf } from "./reviews.ts";
 import { reportStaleWorkflows } from "./stale-workflows.ts";
@@ -25,7 +25,8 @@ async function published(job: Job, effect: Publication, pull: Pull): Promise<Out
 
 /** The one that people have been told about comes first, if there is one. The others are oldest first. */
 async function findPulls(job: Job, { branch, since }: Publication): Promise<Pull[]> {
-  const pulls = await job.remote.findPulls(branch, new Date(since));
+  const found = await job.remote.findPulls(branch, new Date(since));
+  const pulls = found.filter(({ number }) => !isPersonsPull(job, number));
   if (pulls.length < 2) return pulls;
   const recorded = await job.context.db.pullRequest.findFirst({ where: { itemId: job.itemId, branch } });
   const known = pulls.find(({ number }) => number === recorded?.number);

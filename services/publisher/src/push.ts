@@ -3,7 +3,7 @@ import type { EffectOf, Violation } from "@forgehand/shared/domain";
 import { Fault } from "@forgehand/shared/fault";
 import { FORGE_KINDS } from "@forgehand/forges/registry";
 import { findTip, gitFault, tryTransfer, unresolvedIn } from "@forgehand/git";
-import { requireProject } from "@forgehand/db";
+import { findPersonsPull, requireProject } from "@forgehand/db";
 import type { Job } from "./job.ts";
 import { lfsOfPush } from "./lfs.ts";
 import { type LocalCopy, loadWork } from "./load-work.ts";
@@ -48,7 +48,8 @@ export async function pushLoaded(
   const { config } = job.context;
   const { protectedPaths } = requireProject(config, job.repository);
   const lfs = lfsOfPush(job, remote);
-  const rules = { scope, protectedPaths, secrets: config.secrets, lfs };
+  const forkedAt = (await findPersonsPull(job.context.db, job.itemId))?.isFork ? work.base : undefined;
+  const rules = { scope, protectedPaths, secrets: config.secrets, lfs, forkedAt };
   const [unresolved, refused] = await Promise.all([
     unresolvedIn(cache, work.head),
     checkPolicy(cache, { head: work.head, not: work.onto ? [work.base, work.onto] : [work.base] }, rules),

@@ -5,7 +5,7 @@ import { tryGit } from "@forgehand/git";
 import { projectOf } from "@forgehand/db";
 import { loginOf, planReviewRequests } from "./code-owners.ts";
 import { ensure, removeAll } from "./ensure.ts";
-import { byBot, type Job, type Outcome } from "./job.ts";
+import { byBot, isPersonsPull, type Job, type Outcome } from "./job.ts";
 import { loadWork } from "./load-work.ts";
 import { passOver } from "./refusals.ts";
 
@@ -74,7 +74,8 @@ export async function removeDuplicateReviews(job: Job, { number }: Posting): Pro
 
 /** Both requests are safe to repeat. The owner is also mentioned on the issue, so a refusal of the second hides nothing. */
 export async function markReady(job: Job, { number, reviewer, change }: EffectOf<"pull.ready">): Promise<Outcome> {
-  if ((await job.remote.findPull(number))?.state !== "open") return {};
+  // Whether a person's pull request is ready is for its author to say.
+  if (isPersonsPull(job, number) || (await job.remote.findPull(number))?.state !== "open") return {};
   const login = loginOf(job, reviewer);
   await job.remote.endDraft(number);
   const notAsked = passOver(job, "The forge would not ask for the review of the pull request", ["forge_refused"]);

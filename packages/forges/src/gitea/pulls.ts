@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Pull } from "@forgehand/shared/domain";
-import { commitId, name } from "../answers.ts";
+import { commitId } from "../answers.ts";
 import { type PullApi, type PullTips, sameLogin } from "../forge.ts";
 import * as shapes from "../shapes.ts";
 import { reviewRows } from "./reviews.ts";
@@ -21,8 +21,8 @@ const pull = shapes.pull.extend({
 const details = pull.extend({
   title: z.string(),
   mergeable: z.boolean(),
-  head: pull.shape.head.extend({ sha: commitId }),
-  base: z.object({ ref: name, sha: commitId }),
+  head: pull.shape.head.extend({ sha: commitId, ref: z.string().optional() }),
+  base: shapes.pullBase,
   requested_reviewers: z.array(shapes.user.nullable()).nullish(),
 });
 
@@ -38,8 +38,13 @@ export function giteaPulls(routes: Routes): PullApi {
     state: merged ? "merged" : state,
   });
 
+  /** Anybody who can read the repository can open an AGit pull request. In Gitea, only its `ref` shows that. */
+  const isFork = ({ head, flow }: z.infer<typeof details>) =>
+    String(head.repo_id) !== remoteId || Boolean(flow) || head.ref?.startsWith("refs/pull/") === true;
+
   const toTips = (row: z.infer<typeof details>): PullTips => ({
     ...toPull(row),
+    ...shapes.toSource(row.head.label, isFork(row), row.base),
     head: row.head.sha,
     base: row.base.sha,
     baseBranch: row.base.ref,

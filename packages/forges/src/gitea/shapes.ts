@@ -67,6 +67,10 @@ export function toEntries(row: z.infer<typeof timelineEntry>): Entry[] {
   if (row.type === "assignees" && row.assignee) {
     return [{ ...entry, kind: row.removed_assignee ? "unassigned" : "assigned", assignee: row.assignee.login }];
   }
+  if (row.type === "review_request" && row.assignee) {
+    const kind = row.removed_assignee ? "review_unrequested" : "review_requested";
+    return [{ ...entry, kind, reviewer: row.assignee.login }];
+  }
   if (row.type === "label" && row.label) {
     return [{ ...entry, kind: row.body === "1" ? "labelled" : "unlabelled", label: row.label.name }];
   }

@@ -2,7 +2,7 @@ import { cut } from "@forgehand/shared/text";
 import { z } from "zod";
 import type { Pull } from "@forgehand/shared/domain";
 import { Fault } from "@forgehand/shared/fault";
-import { commitId, name, parse } from "../answers.ts";
+import { commitId, parse } from "../answers.ts";
 import type { PullApi, PullDetails } from "../forge.ts";
 import * as shapes from "../shapes.ts";
 import { isRefusal, NEEDS } from "./client.ts";
@@ -22,7 +22,7 @@ const details = pull.extend({
   node_id: z.string(),
   draft: z.boolean().optional(),
   mergeable: z.boolean().nullable(),
-  base: z.object({ ref: name, sha: commitId }),
+  base: shapes.pullBase,
   requested_reviewers: z.array(shapes.user).nullish(),
 });
 
@@ -56,6 +56,7 @@ export function githubPulls(routes: Routes): PullApi {
     const base = row.state === "open" ? await routes.findTip(row.base.ref) : null;
     return {
       ...toPull(row),
+      ...shapes.toSource(row.head.ref, String(row.head.repo?.id) !== remoteId, row.base),
       head: row.head.sha,
       base: base ?? row.base.sha,
       baseBranch: row.base.ref,

@@ -9,6 +9,10 @@ import { comment, sortKeyOf, toComment } from "./shapes.ts";
 
 const event = z.object({ id: rowId, actor: shapes.author, created_at: time });
 const assignment = event.extend({ assignee: shapes.user.nullish(), assigner: shapes.user.nullish() });
+const reviewRequest = event.extend({
+  requested_reviewer: shapes.user.nullish(),
+  review_requester: shapes.user.nullish(),
+});
 const labelling = event.extend({ label: z.object({ name: z.string() }) });
 const dismissal = event.extend({ dismissed_review: z.object({ review_id: rowId }) });
 const review = z.object({ id: rowId, user: shapes.author, submitted_at: time.nullish() });
@@ -30,6 +34,14 @@ function toEntry(row: z.infer<typeof anyRow>): Entry | null {
       const { assignee, assigner, ...rest } = expectShape(row, assignment);
       const entry = common({ ...rest, actor: assigner?.login ?? rest.actor }, "handover");
       return { ...entry, kind: row.event, assignee: assignee?.login ?? "" };
+    }
+    case "review_requested":
+    case "review_request_removed": {
+      // A team's request names no reviewer.
+      const { requested_reviewer: reviewer, review_requester: by, ...rest } = expectShape(row, reviewRequest);
+      const entry = common({ ...rest, actor: by?.login ?? rest.actor }, "handover");
+      const kind = row.event === "review_requested" ? row.event : "review_unrequested";
+      return reviewer ? { ...entry, kind, reviewer: reviewer.login } : null;
     }
     case "labeled":
     case "unlabeled": {

@@ -43,6 +43,7 @@ export type FaultCode =
   | "forge_unavailable"
   | "forge_uncertain"
   | "forge_untrusted"
+  | "fork_unsealed"
   | "git_failed"
   | "git_missing"
   | "git_refused"

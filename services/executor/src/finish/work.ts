@@ -1,6 +1,6 @@
 import type { Work } from "@forgehand/shared/domain";
 import { isFault } from "@forgehand/shared/fault";
-import { bundleOf, cleanCommits, isAncestor, openCache, squashCommits } from "@forgehand/git";
+import { bundleOf, cleanCommits, isAncestor, openCache, squashCommits, withoutOverlay } from "@forgehand/git";
 import { fetchOrigin, inspectBundle } from "../job/commits.ts";
 import { committerOf } from "../job/committer.ts";
 import type { Job } from "../job/job.ts";
@@ -23,8 +23,9 @@ export async function readWork(job: Job, base: string, wasCollected: boolean | n
   try {
     const { spec } = job;
     const onto = spec.from?.onto;
-    const added = file && { work: { ...(await inspectBundle(job, base, file.content)), onto }, bundle: file.content };
+    const left = file && { work: { ...(await inspectBundle(job, base, file.content)), onto }, bundle: file.content };
     if (spec.role === "checks") return collected(null);
+    const added = left && spec.from ? await onRealHead(job, left) : left;
     const bundleSize = file?.size ?? 0;
     const size = bundleSize + (added ? await keepLfsObjects(job, added.work, limit - bundleSize) : 0);
     if (size > limit) return { kind: "oversized", problem: overLimit(size, limit) };
@@ -40,11 +41,21 @@ export async function readWork(job: Job, base: string, wasCollected: boolean | n
   }
 }
 
+/** A run on a fork's code began with the base's agent settings. That swap is no part of its work. */
+async function onRealHead(job: Job, left: NewWork): Promise<NewWork | null> {
+  const { cache, base, head: below, start: overlay } = await fetchOrigin(job, left.work.base);
+  if (overlay === below) return left;
+  const head = await withoutOverlay(cache, left.work.head, { overlay, below });
+  if (head === below) return null;
+  const bundle = await bundleOf(cache, { head, not: [base] });
+  return { work: { ...left.work, ...(await inspectBundle(job, base, bundle)) }, bundle };
+}
+
 /** Commits are cleaned and signed as they come in, so that the checks run on the very commit that is pushed. */
 async function cleaned(job: Job, added: NewWork): Promise<NewWork> {
   const { base, head } = added.work;
   const cache = await openCache(job.config.dataDir, job.repository);
-  const { start } = job.spec.from ? await fetchOrigin(job, base) : { start: base };
+  const start = job.spec.from ? (await fetchOrigin(job, base)).head : base;
   try {
     const clean = await cleanCommits(cache, { head, not: [base, start] }, job.config.secrets, await committerOf(job));
     return clean === head ? added : await withHead(cache, added.work, clean);

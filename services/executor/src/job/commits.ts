@@ -1,43 +1,86 @@
-import type { Work } from "@forgehand/shared/domain";
+import { AGENT_SETTINGS_PATHS } from "@forgehand/agents/registry";
+import { isForgeHead, type Work } from "@forgehand/shared/domain";
 import { Fault, isFault } from "@forgehand/shared/fault";
 import { locate } from "@forgehand/forges";
 import {
   fetchBaseCommit,
   fetchBranch,
+  fetchCommit,
   type ForgeRemote,
   git,
   hasCommit,
   headOfBundle,
   importBundle,
+  mergeBases,
   openCache,
   withBackoff,
+  withFilesOf,
   withTestFiles,
 } from "@forgehand/git";
-import { requireProject } from "@forgehand/db";
+import { findPersonsPull, requireProject } from "@forgehand/db";
 import type { Job } from "./job.ts";
 
-/** Where a run begins. Both commits are in the cache. */
-export type Origin = { cache: string; base: string; start: string };
+/**
+ * Where a run begins. The commits are in the cache. `head` is the work to go on from, and `start` is what is checked
+ * out: the same, or a commit on top of it that was made for this run. `isFork`: it holds code from a fork.
+ */
+export type Origin = { cache: string; base: string; head: string; start: string; isFork: boolean };
 
 /** `knownBase` is the base that an earlier try at this run chose. */
 export async function fetchOrigin(job: Job, knownBase: string | null): Promise<Origin> {
   const { from } = job.spec;
   const cache = await openCache(job.config.dataDir, job.repository);
-  const known = from?.base ?? knownBase ?? job.config.replay?.base;
-  if (known) await ensureBase(job, cache, known);
-  const base =
-    known ?? (await fromBaseBranch(job, (remote) => fetchBranch(cache, remote, job.spec.base, job.lease.signal)));
+  const base = await (from && isForgeHead(from)
+    ? fetchPull(job, cache, from, knownBase)
+    : fetchWork(job, cache, knownBase));
+  const head = from?.head ?? base;
+  const isFork = from !== null && (await findPersonsPull(job.db, job.run.itemId))?.isFork === true;
+  return { cache, base, head, start: await checkoutOf(job, { cache, base, head, isFork }), isFork };
+}
+
+async function fetchBase(job: Job, cache: string, known: string | null | undefined): Promise<string> {
+  if (!known) return fromBaseBranch(job, (remote) => fetchBranch(cache, remote, job.spec.base, job.lease.signal));
+  await ensureBase(job, cache, known);
+  return known;
+}
+
+/** Gives the base of the item's own work. */
+async function fetchWork(job: Job, cache: string, knownBase: string | null): Promise<string> {
+  const { from } = job.spec;
+  const base = await fetchBase(job, cache, from?.base ?? knownBase ?? job.config.replay?.base);
   if (from && from.head !== base) await importStored(job, cache, from);
-  const start = from?.head ?? base;
-  const tests = job.spec.role === "checks" && job.spec.tests;
-  if (!tests) return { cache, base, start };
+  return base;
+}
+
+/** Gives the commit at which a pull request's head left the base branch. */
+async function fetchPull(job: Job, cache: string, { head }: Work, knownBase: string | null): Promise<string> {
+  const baseTip = await fetchBase(job, cache, knownBase);
+  const short = head.slice(0, 10);
+  // A forge copies a fork's commits a moment after it has begun to name them.
+  if (!(await hasCommit(cache, head)) && !(await fetchCommit(cache, await forgeRemoteOf(job), head)))
+    throw new Fault("git_failed", `The forge does not have the pull request's commit ${short}.`, { transient: true });
+  const [base] = await mergeBases(cache, head, baseTip);
+  if (base) return base;
+  throw new Fault("base_gone", `The commit ${short} shares no history with ${job.spec.base}.`, {
+    remedy: "Rebase the pull request on its base branch.",
+  });
+}
+
+async function checkoutOf(job: Job, { cache, base, head, isFork }: Omit<Origin, "start">): Promise<string> {
+  if (job.spec.role !== "checks") {
+    const message = "Take the agents' instructions and settings from the base branch\n";
+    const fromBase = { change: { base: head, head: base }, globs: AGENT_SETTINGS_PATHS, message };
+    return isFork ? withFilesOf(cache, head, fromBase) : head;
+  }
+  const { tests } = job.spec;
+  if (!tests) return head;
 
   await ensureBase(job, cache, tests.base);
   // The change is the item's own work, or one that has been merged.
   const bundle = await storedBundle(job, tests.head);
   await (bundle ? importBundle(cache, bundle.content, tests) : ensureBase(job, cache, tests.head));
   const { testPaths } = requireProject(job.config, job.repository);
-  return { cache, base, start: await withTestFiles(cache, start, tests, testPaths) };
+  return withTestFiles(cache, head, tests, testPaths);
 }
 
 const storedBundle = ({ db, run }: Job, head: string) =>

@@ -1,4 +1,4 @@
-import { type AgentConfig, agentNameFor, type ProjectConfig } from "@forgehand/config";
+import { type AgentConfig, agentNameFor, type ProjectConfig, SEALED } from "@forgehand/config";
 import { type Grant, type Role, writes } from "@forgehand/shared/domain";
 import { Fault } from "@forgehand/shared/fault";
 import { cacheName, gitConfigOf } from "@forgehand/git";
@@ -26,10 +26,12 @@ export type Prepared = { progress: Progress; grants: Map<string, Grant> };
 /** Makes a draft of the run's box on its machine, ready to launch. */
 export async function prepare(job: Job, draft: string, knownBase: string | null): Promise<Prepared> {
   const { config, spec, machine, handle } = job;
-  const configured = requireProject(config, job.repository);
-  const parties = { project: configured, agent: spec.role === "checks" ? null : agentFor(job, configured, spec.role) };
+  const settings = requireProject(config, job.repository);
+  const player = spec.role === "checks" ? null : agentFor(job, settings, spec.role);
   const oversized = await findOversized(job);
   const origin = await fetchOrigin(job, oversized?.base ?? knownBase);
+  const configured = origin.isFork ? sealed(settings) : settings;
+  const parties = { project: configured, agent: player };
   const author = writes(spec.role) ? await authorOf(job) : undefined;
   const submodules = await fetchSubmodules(job, origin);
   const lfs = await planLfs(job, origin, submodules);
@@ -43,6 +45,7 @@ export async function prepare(job: Job, draft: string, knownBase: string | null)
   const paths = [path, project.env.PATH ?? [], agent?.env.PATH ?? []].flat();
   const box = absolute(handle.box);
   const confined = machine.confine(box, { program: agent?.command ?? [], paths, home, cache, reach });
+  if (origin.isFork && !confined.isSealed) throw unsealedFork(job.run.vm);
   const network = await planNetwork(config, machine, confined);
   const { sources } = network;
   const more = confined.isSealed ? [...(spec.allowedHosts ?? []), ...(await projectSources(project, origin))] : [];
@@ -99,6 +102,16 @@ export async function prepare(job: Job, draft: string, knownBase: string | null)
   if (hosts) grants.set(token, { ...common, agent: agent?.name ?? null, hosts });
   if (install?.hosts) grants.set(install.token, { ...common, agent: null, hosts: install.hosts });
   return { progress, grants };
+}
+
+/** `network: open` is for the project's own code. */
+function sealed(project: ProjectConfig): ProjectConfig {
+  return project.network.kind === "sealed" ? project : { ...project, network: SEALED };
+}
+
+function unsealedFork(vm: string): Fault {
+  const remedy = `Set \`sandbox: true\` for it, or push the commits to a branch of this repository.`;
+  return new Fault("fork_unsealed", `A fork's code runs only in the sandbox, and the VM ${vm} has none. ${remedy}`);
 }
 
 function agentFor({ config }: Job, project: ProjectConfig, role: Role): AgentConfig {

@@ -21,7 +21,7 @@ type Install = { files: BoxFiles; progress: Progress["install"]; token: string; 
 export async function planInstall(
   job: Job,
   configured: ProjectConfig,
-  { cache: gitDir, base, start }: Origin,
+  { cache: gitDir, base, start, isFork }: Origin,
   place: Place,
   { submodules, lacking }: { submodules: Submodules; lacking: { path: string }[] },
 ): Promise<Install | null> {
@@ -29,7 +29,8 @@ export async function planInstall(
   const { install } = configured;
   if (!install) return null;
   const inputs = await listInputs(gitDir, base, install.inputs);
-  const isOwn = submodules.areMoved || (start !== base && inputs !== (await listInputs(gitDir, start, install.inputs)));
+  const isOwn =
+    isFork || submodules.areMoved || (start !== base && inputs !== (await listInputs(gitDir, start, install.inputs)));
 
   const { cache, home, path } = place;
   const box = installBoxIn(place.box);
@@ -66,7 +67,7 @@ export async function planInstall(
     variables: { ...env.chosen, ...env.fixed(env.chosen) },
     files: network.files,
     maxBytes: vm?.installCache ?? 0,
-    note: isOwn ? "this run's commit changes the inputs" : unmatched,
+    note: isFork ? "this run's commit is from a fork" : isOwn ? "this run's commit changes the inputs" : unmatched,
   });
   return { files, progress: { commands: install.run.map(job.clean), isOwn }, token, hosts };
 }

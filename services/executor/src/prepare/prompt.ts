@@ -52,6 +52,7 @@ export function renderPrompt(task: TaskFile, options: PromptOptions): string {
     mayAsk: task.mayAsk,
     hasEarlierWork: task.hasEarlierWork,
     issue: block(`${task.issue.title}\n\n${task.issue.body}`),
+    isIssueUntrusted: task.issue.isUntrusted,
     linked: blocks(task.linked.map(({ ref, title, body }) => `${ref}: ${title}\n\n${body}`)),
     attachments: list(task.attachments.map(({ name, path }) => `${name}: ${path}`)),
     unread: list(task.unread),

@@ -20,11 +20,11 @@ async function diff(cache: string, from: string, to: string): Promise<string> {
 }
 
 /** Without the sandbox a reviewer may have no shell, so it cannot ask git for these itself. */
-export async function reviewDiffs({ review }: Task, { cache, base, start }: Origin): Promise<Diffs | null> {
+export async function reviewDiffs({ review }: Task, { cache, base, head }: Origin): Promise<Diffs | null> {
   if (!review) return null;
   const { since } = review;
   return {
-    whole: await diff(cache, base, start),
-    since: since && (await hasCommit(cache, since)) ? await diff(cache, since, start) : null,
+    whole: await diff(cache, base, head),
+    since: since && (await hasCommit(cache, since)) ? await diff(cache, since, head) : null,
   };
 }

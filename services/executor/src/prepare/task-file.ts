@@ -25,7 +25,7 @@ export function taskFile(
   return {
     role,
     project: project.name,
-    issue: { number: brief.number, title: brief.title, body: brief.body },
+    issue: { number: brief.number, title: brief.title, body: brief.body, isUntrusted: brief.isUntrusted },
     milestone: task.milestone ?? undefined,
     question: task.question?.text,
     earlierAnswers: task.question?.earlier,

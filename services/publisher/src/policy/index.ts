@@ -1,20 +1,21 @@
 import type { Scope, Violation } from "@forgehand/shared/domain";
 import { Fault, isFault } from "@forgehand/shared/fault";
-import { compileGlobs, createCommitCleaner, listCommits, type Range } from "@forgehand/git";
+import { changedAmong, compileGlobs, createCommitCleaner, listCommits, type Range } from "@forgehand/git";
 import { createRedactor, createSecretFinder, cut } from "@forgehand/shared/text";
 import { bearingOn } from "./bearing.ts";
 import { type Change, changesOf, type Entry, entriesOf, isFileChange } from "./changes.ts";
 import { checkContent } from "./content.ts";
 import type { LfsObjects } from "./lfs.ts";
 import { checkLinks, protectedByLinks } from "./links.ts";
-import { type Protection, protectionOf } from "./protected.ts";
+import { CI_PATHS, type Protection, protectionOf } from "./protected.ts";
 
 const MAX_CHANGES = 50_000;
 const MAX_VIOLATIONS = 100;
 const MAX_PATH_SHOWN = 300;
 const UNCLEAN = "has a closing keyword, a mention, a marker or a secret in its message or author";
 
-export type Rules = { scope: Scope; protectedPaths: string[]; secrets: string[]; lfs: LfsObjects };
+/** `forkedAt` is the base of a range that builds on a fork's commits. */
+export type Rules = { scope: Scope; protectedPaths: string[]; secrets: string[]; lfs: LfsObjects; forkedAt?: string };
 
 /**
  * Why a range may not be pushed; empty when it may. Each commit is judged, so undoing a change does not excuse it.
@@ -55,6 +56,7 @@ async function findViolations(cache: string, range: Range, rules: Rules): Promis
     await checkProtected(cache, paths, trees, protection),
     ...found,
     await checkScope(paths, rules.scope),
+    await checkForkedCi(cache, range, rules),
   ].flat();
 }
 
@@ -64,6 +66,13 @@ async function checkProtected(cache: string, paths: string[], trees: Entry[][], 
   for (const tree of trees)
     found.push(refusing(await protectedByLinks(cache, tree, paths, protection), "is where a protected link leads"));
   return found.flat();
+}
+
+/** A forge keeps its secrets from a fork's workflows. It would give them to the same files on a branch of its own. */
+async function checkForkedCi(cache: string, { head }: Range, { forkedAt }: Rules): Promise<Violation[]> {
+  const paths = forkedAt ? await changedAmong(cache, { base: forkedAt, head }, CI_PATHS) : [];
+  const why = "was changed in the fork, and would run with this repository's secrets";
+  return paths.map((path) => ({ path, why, allowable: true }));
 }
 
 async function checkScope(paths: string[], scope: Scope): Promise<Violation[]> {

@@ -1,8 +1,8 @@
-import { AGENT_KINDS } from "@forgehand/agents/registry";
+import { AGENT_SETTINGS_PATHS } from "@forgehand/agents/registry";
 import { FORGE_KINDS } from "@forgehand/forges/registry";
 import { compileGlobs } from "@forgehand/git";
 
-const CI = [
+export const CI_PATHS = [
   ...FORGE_KINDS.flatMap(({ ciPaths }) => ciPaths),
   "{.gitlab-ci.yml,.gitlab/ci,.circleci,.buildkite,.woodpecker,.semaphore,.teamcity,.tekton,.azure-pipelines}",
   "{.woodpecker,.drone,.travis,.cirrus,.appveyor,appveyor,azure-pipelines,bitbucket-pipelines,cloudbuild,buildspec}.{yml,yaml}",
@@ -10,12 +10,7 @@ const CI = [
   ".cirrus.star",
   "**/Jenkinsfile",
 ];
-const AGENT_SETTINGS = [
-  ...AGENT_KINDS.flatMap(({ settingsPaths }) => settingsPaths),
-  "**/{.cursor,.gemini,.cursorrules,.windsurfrules,GEMINI.md}",
-  ".github/{copilot-instructions.md,instructions}",
-];
-const BUILT_IN = [...CI, ...AGENT_SETTINGS, "**/CODEOWNERS", ".gitmodules"];
+const BUILT_IN = [...CI_PATHS, ...AGENT_SETTINGS_PATHS, "**/CODEOWNERS", ".gitmodules"];
 
 const foldLetters = (text: string) =>
   text
