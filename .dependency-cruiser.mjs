@@ -17,7 +17,8 @@ const LAYERS = [
 ].map((folders) => `^${folders}/`);
 
 const PURE = "^services/gate/src/(rules|state|wording|language)/";
-const PURE_IMPORTS = "^packages/shared/src/(domain|text)/|^node_modules/(zod|fastest-levenshtein|markdown-it)/";
+const PURE_IMPORTS =
+  "^packages/shared/src/(domain|text)/|^node_modules/(zod|fastest-levenshtein|markdown-it|minimatch)/";
 const TESTS = "^test/|\\.test\\.ts$|/testing/";
 const ANY_WORKSPACE = "^(apps|services|packages)/";
 

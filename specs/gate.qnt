@@ -22,7 +22,7 @@ module gate {
 
   pure def approve(i: Item): Item =
     if (i.step.name == "architecture") { ...i, step: stepOf("plan", 0) }.proceed()
-    else { ...i, phase: "building", planRev: i.lastRev }.beginMilestone(1).proceed()
+    else i.approvePlan()
 
   /// An answer about a closed pull request starts the milestone over. A bare `continue` keeps the commits.
   pure def afterQuestion(i: Item, question: str, words: Set[int], isBare: bool): Item = {

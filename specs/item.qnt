@@ -9,7 +9,8 @@ module item {
 
   /// A milestone and an attempt at it.
   type Branch = (int, int)
-  type Policy = { architectureGate: bool, hasChecks: bool, hasReviewer: bool }
+  /// `maxMilestones` is the one condition of the `autoApprove` rule, and 0 where there is no rule.
+  type Policy = { architectureGate: bool, hasChecks: bool, hasReviewer: bool, maxMilestones: int }
   type KnownPull = { branch: Branch, state: str }
 
   /// `text` is a command or "prose", which `wish` tells apart. `saw` is the newest ask before it, `names` a rev or 0.

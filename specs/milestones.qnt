@@ -121,5 +121,13 @@ module milestones {
     else if (i.isOnPull()) i.stepOnPull()
     else i.stepBeforePull()
 
-  pure def advance(i: Item, subjects: List[str]): Item = if (subjects == []) i.proceed() else i.ask(subjects)
+  pure def approvePlan(i: Item): Item = { ...i, phase: "building", planRev: i.lastRev }.beginMilestone(1).proceed()
+
+  /// Only a plan is approved by the rule, and not while a stop stands in front of it.
+  pure def meetsRule(i: Item, subjects: List[str]): bool = subjects == ["plan"] and MILESTONES <= i.policy.maxMilestones
+
+  pure def advance(i: Item, subjects: List[str]): Item =
+    if (subjects == []) i.proceed()
+    else if (i.meetsRule(subjects)) { ...i, lastRev: i.lastRev + 1 }.emit(PostAsk(i.lastRev + 1)).approvePlan()
+    else i.ask(subjects)
 }

@@ -10,6 +10,10 @@ module mutants {
   pure def itemIdOf_ignoringTheMarker(w: World): str = "issue"
   pure def answers_whateverIsOpen(message: Message, i: Item): bool = i.activity == "asking"
   pure def afterReimage_parkingAPlan(i: Item): Progress = i.emit(Park(i.step.work)).goOn()
+  pure def meetsRule_whateverItsSize(i: Item, subjects: List[str]): bool =
+    subjects == ["plan"] and i.policy.maxMilestones > 0
+  pure def meetsRule_evenWhenStopped(i: Item, subjects: List[str]): bool =
+    subjects[subjects.length() - 1] == "plan" and MILESTONES <= i.policy.maxMilestones
   pure def isThere_blindToClosedPulls(forge: Forge, effect: Effect): bool = match effect {
     | Publish(it) => forge.pulls.select(pull => pull.branch == it.branch and pull.state == "open") != []
     | PostAsk(rev) => forge.asks.select(it => it == rev) != []

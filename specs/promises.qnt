@@ -29,6 +29,20 @@ module promises {
   pure def movedOn(before: Item, i: Item): bool =
     before.phase == "building" and (i.milestone() > before.milestone() or i.did(CloseIssue))
 
+  /// This decision posted a plan that meets the rule, and no stop was in force.
+  pure def isApprovedByRule(turn: Turn, i: Item): bool = and {
+    MILESTONES <= i.policy.maxMilestones,
+    turn.before.step.name == "plan",
+    i.phase == "building",
+    i.did(PostAsk(i.planRev)),
+    match turn.event {
+      | RunEnded(_) => turn.before.activity == "running" or turn.before.resume
+      | Said(it) => it.text == "continue"
+      | Assigned => true
+      | _ => false
+    },
+  }
+
   pure def afterRun(l: Ledger, before: Item, end: RunEnd): Ledger = {
     val paid = { ...l, agentRuns: l.agentRuns + (if (end.costs) 1 else 0),
       refusedAt: if (end.outcome == "over_budget") end.limit else l.refusedAt }
@@ -60,7 +74,8 @@ module promises {
       movedOn(before, i) and before.pullState() != "merged" and i.pullState() != "merged"
         and before.pulls.keys().exists(n => n != before.attempt.pull and i.pulls.get(n) != before.pulls.get(n)),
     }
-    if (isTold) { ...counted, fix: 0 } else counted
+    val ruled = { ...counted, approved: counted.approved or turn.isApprovedByRule(i) }
+    if (isTold) { ...ruled, fix: 0 } else ruled
   }
 
   action start(origin: str, policy: Policy, budget: int): bool =
@@ -88,7 +103,8 @@ module promises {
   }
 
   val approval_is_for_what_was_seen =
-    (decided and prior.phase == "planning" and now.isLive() and now.step.name != prior.step.name) implies match cause {
+    (decided and prior.phase == "planning" and now.isLive() and now.step.name != prior.step.name
+      and not(w.turn.head().isApprovedByRule(now))) implies match cause {
       | Said(it) => and {
           it.text == "approve",
           PROPOSALS.contains(prior.subject()),

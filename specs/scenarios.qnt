@@ -6,7 +6,7 @@ module scenarios {
   import acts.* from "./acts"
   import promises.* from "./promises"
 
-  pure val PLAIN: Policy = { architectureGate: false, hasChecks: false, hasReviewer: false }
+  pure val PLAIN: Policy = { architectureGate: false, hasChecks: false, hasReviewer: false, maxMilestones: 0 }
 
   action does(act: Act): bool = all { assert(all_promises), assert(w.isPossible(act)), take(act) }
   action idles = all { w' = w, lastAct' = lastAct, ledger' = ledger }
@@ -32,6 +32,15 @@ module scenarios {
     architectureShown.then(does(act)).then(does(chats("approve"))).then(does(GateHandles))
       .then(does(Admits)).then(does(ends("good"))).then(does(GateHandles)).then(3.reps(_ => does(PublisherSteps)))
       .expect(w.shownRev() == 2).then(catchesUp)
+
+  run planningUnderRule(maxMilestones: int): bool =
+    start("issue", { ...PLAIN, maxMilestones: maxMilestones }, 40).then(settles(Assigns))
+
+  run aPlanThatMeetsTheRuleIsPostedOnceAndBuiltTest =
+    planningUnderRule(2).then(does(ends("good"))).then(does(GateHandles)).then(does(PublisherSteps)).then(settles(Crash))
+      .expect(w.forge.asks == [1] and now.planRev == 1 and runningRole == "implement")
+
+  run aPlanThatMissesTheRuleWaitsTest = planningUnderRule(1).then(settles(ends("good"))).expect(now.subject() == "plan")
 
   run aSecondApprovalDoesNotApproveTheNextAskTest =
     overtakenOnTheIssue(says("approve")).expect(now.did(Decline) and now.subject() == "plan" and now.lastRev == 2)

@@ -58,7 +58,8 @@ module search {
     nondet luck = 0.to(239).oneOf()
     start(
       if (luck % 5 == 0) "chat" else "issue",
-      { architectureGate: luck < 40, hasChecks: luck % 3 == 0, hasReviewer: luck % 2 == 0 },
+      { architectureGate: luck < 40, hasChecks: luck % 3 == 0, hasReviewer: luck % 2 == 0,
+        maxMilestones: if (luck % 7 < 3) luck % 7 else 0 },
       if (luck >= 200) 3 else 40)
   }
 

@@ -6,6 +6,7 @@ module witnesses {
   import promises.* from "./promises"
 
   val a_second_milestone = now.milestone() == 2
+  val a_plan_approved_by_the_rule = decided and w.turn.head().isApprovedByRule(now)
   val the_last_merge = decided and now.did(CloseIssue)
   val a_second_attempt = now.attempt.branch._2 > 1 and not(now.attempt.lateFix)
   val a_late_fix_on_its_own_pull_request = now.attempt.lateFix and now.isOnPull()

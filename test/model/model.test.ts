@@ -9,6 +9,8 @@ const MUTANTS = [
   ["one_item_per_issue", "itemIdOf_ignoringTheMarker"],
   ["approval_is_for_what_was_seen", "answers_whateverIsOpen"],
   ["no_work_without_approval", "afterReimage_parkingAPlan"],
+  ["no_work_without_approval", "meetsRule_whateverItsSize"],
+  ["no_work_without_approval", "meetsRule_evenWhenStopped"],
   ["one_pr_per_attempt", "isThere_blindToClosedPulls"],
   ["one_pr_per_attempt", "onClosed_startingOverUnasked"],
   ["one_pr_per_attempt", "mustWait_notForWork"],

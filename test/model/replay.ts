@@ -43,7 +43,10 @@ export function replay(states, code = CODE) {
     lastClock = clock;
     if (clock === 0) {
       const { policy, budget, tokenLimit } = state.w.gate;
-      const blank = newItem({ ...POLICY, ...policy, cycles: 2, budget: { runs: budget, tokens: tokenLimit } });
+      const { maxMilestones, ...gates } = policy;
+      const autoApprove = maxMilestones > 0 ? { label: null, maxMilestones, paths: null } : undefined;
+      const limits = { cycles: 2, budget: { runs: budget, tokens: tokenLimit } };
+      const blank = newItem({ ...POLICY, ...gates, autoApprove, ...limits });
       item = code.decide(blank, { type: "issue.read", issue: ISSUE, at: timeOf(0) }).item;
       given.clear();
     }

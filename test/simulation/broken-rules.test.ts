@@ -39,6 +39,18 @@ const forgettingOfAttempt = (change) =>
 const forgettingOfPull = (change) => forgettingOfAttempt(({ pull }) => pull && { pull: { ...pull, ...change } });
 
 const BROKEN = [
+  [
+    "no_work_without_approval",
+    "takes anybody's label for an operator's",
+    misreading(({ issue }) => issue && { issue: { ...issue, operatorLabels: ["auto"] } }),
+  ],
+  [
+    "no_work_without_approval",
+    "frees a plan from the paths of the rule that approved it",
+    forgetting(
+      ({ approval }) => approval?.rule && { approval: { ...approval, rule: { ...approval.rule, paths: null } } },
+    ),
+  ],
   ["nothing_lost", "sends a run no note", without("run.send")],
   [
     "nothing_lost",

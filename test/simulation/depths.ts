@@ -13,6 +13,8 @@ export const DEPTHS = {
   "a new plan after a merge": (turn) => turn.before.merged > 0 && turn.answered && turn.words.means === "revise",
   "an approval written before the open ask": (turn) => turn.words?.means === "approve" && said(turn, "Please read"),
   "an approval of an altered ask": (turn) => asked(turn, "edited or removed"),
+  "a plan approved by the rule": (turn) => turn.ruled,
+  "a plan that misses the rule": (turn) => asked(turn, "does not cover this plan"),
   "an expired ask": (turn) => asked(turn, "has expired"),
   "objections left open": (turn) => asked(turn, "still objects"),
   "the cycle limit": (turn) => asked(turn, "checks still fail"),

@@ -48,6 +48,11 @@ const episodes = fc.record({
   slots: fc.integer({ min: 1, max: 2 }),
   unrest: fc.constantFrom(0.2, 0.5, 1),
   rolls: fc.array(fc.integer(), { minLength: STEPS, maxLength: STEPS }),
+  autoApprove: fc.constantFrom(
+    ...Array.from({ length: 8 }, () => null),
+    { label: null, maxMilestones: 2, paths: null },
+    { label: "auto", maxMilestones: null, paths: ["docs/**"] },
+  ),
 });
 
 const mustFor = (name) => (holds, complaint) => {

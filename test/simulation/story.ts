@@ -43,6 +43,8 @@ export function turnOf(world, { event, words = null, cause = null }, effects) {
     steered: assigned || Boolean(answer) || (accepted && RESUMING.includes(words?.means)),
     writing: started && ["implement", "repair"].includes(started.role) ? started : null,
     ended: event.type === "run.ended" ? world.runs[event.run - 1] : null,
+    /** The post of a plan that the `autoApprove` rule approved. */
+    ruled: all("ask.post").find(({ approvedBy }) => approvedBy),
     published: all("pull.publish")[0],
     pushed: all("work.push")[0],
     /** The request that a `work.pushed` or a `work.updated` answers. */
@@ -59,7 +61,7 @@ function mergedMilestone({ forge, story }, event) {
   return origin && origin.approvalRev === story.approval?.rev ? origin.milestone : 0;
 }
 
-export function nextStory(world, { event, words, answered, assigned, steered, all }) {
+export function nextStory(world, { event, words, answered, ruled, assigned, steered, all }) {
   const { story } = world;
   const end = (done) => ({ ...newStory(), issueOpen: story.issueOpen, ending: { done, at: event.at } });
 
@@ -76,7 +78,8 @@ export function nextStory(world, { event, words, answered, assigned, steered, al
 
   const going = { ...story, merged, stopped: story.stopped && !steered };
   if (answered && words?.means === "revise") return { ...going, approval: null, merged: 0 };
-  if (answered?.kind !== "plan" || words?.means !== "approve") return going;
-  const proposal = world.proposals.find(({ plan }) => answered.text.includes(plan.summary));
-  return { ...going, approval: { rev: answered.rev, ...proposal }, merged: 0 };
+  const approved = answered?.kind === "plan" && words?.means === "approve" ? answered : ruled;
+  if (!approved) return going;
+  const proposal = world.proposals.find(({ plan }) => approved.text.includes(plan.summary));
+  return { ...going, approval: { rev: approved.rev, byRule: approved === ruled, ...proposal }, merged: 0 };
 }

@@ -14,7 +14,8 @@ export type Move = {
   settle?(world): void;
 };
 
-export function createWorld({ decide, admission, needsEarlier }, { policy, slots }, promises) {
+export function createWorld({ decide, admission, needsEarlier }, { policy: usual, slots, autoApprove }, promises) {
+  const policy = autoApprove ? { ...usual, autoApprove } : usual;
   return {
     decide,
     admission,

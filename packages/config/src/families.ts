@@ -5,19 +5,7 @@ import { defaulted, optional, optionalList } from "./keys.ts";
 import { prices } from "./prices.ts";
 import { size } from "./size.ts";
 import { valueAt } from "./tree.ts";
-import {
-  commands,
-  count,
-  env,
-  matching,
-  oneOf,
-  scalar,
-  section,
-  text,
-  VARIABLE,
-  webUrl,
-  wholeNumber,
-} from "./values.ts";
+import { commands, count, env, label, oneOf, scalar, section, text, VARIABLE, webUrl, wholeNumber } from "./values.ts";
 
 type Titled = { name: string; title: string };
 type Hosted = Titled & { hostedUrl?: (url: string) => string | null };
@@ -59,7 +47,6 @@ export function forges<Kind extends Hosted>(kinds: readonly Kind[]) {
   const { schema, description } = kindKey(kinds);
   const url = webUrl.transform((given) => toForgeUrl(kinds, given));
   const hosted = kinds.filter((kind) => kind.hostedUrl).map(({ name }) => `\`${name}\` at its hosted service, else `);
-  const label = matching(/^[^\p{Cc}]{1,50}$/u, "must be a label's name, of up to 50 characters.");
   const secret = scalar("must be text. Put it in single quotes.", (value) => value);
   const common = z
     .object({

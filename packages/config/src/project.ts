@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { type Role, roleOf, ROLES } from "@forgehand/shared/domain";
+import { autoApprove } from "./auto-approve.ts";
 import { commits } from "./commits.ts";
 import { duration, durationOrNever, nullIfNever } from "./duration.ts";
 import { install } from "./install.ts";
@@ -95,6 +96,11 @@ export function projectKeys(folder: string) {
       "Where work waits for a person: `plan` always, and `architecture` or `milestone` if listed.",
       "`[plan]`",
     ).transform((listed) => GATES.filter((gate) => gate === "plan" || listed?.includes(gate))),
+    autoApprove: optional(
+      autoApprove,
+      "[Approves a plan](../guide/auto-approve.md) that meets all the conditions given, of which it needs at least one.",
+      "Every plan waits",
+    ),
     planReview: defaulted(flag, false, "Has plans reviewed by the reviewer, or by the project's agent without one."),
     minConfidence: optional(fraction, "The least confidence wanted of a plan, from 0 to 1."),
     instructions: optional(prose, "Text added to every prompt."),

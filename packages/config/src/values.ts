@@ -127,3 +127,5 @@ export const env = named(
   },
   verbatim('must be text. Put it in quotes, or write "" for an empty value.'),
 ).transform((variables) => Object.fromEntries(variables));
+
+export const label = matching(/^[^\p{Cc}]{1,50}$/u, "must be a label's name, of up to 50 characters.");

@@ -59,9 +59,10 @@ async function asks(tx: Tx, itemId: string, events: Stored[]): Promise<Dated[]> 
     const at = posts.find(({ key }) => key === `ask/${rev}`)?.createdAt ?? openedAt;
     const opened = { ...line("ask", `Forgehand ${ASKED[AskKind.parse(kind)]} (rev-${rev}).`), at };
     if (!closedAt) return [opened];
+    const how = answeredIn === null ? `approved rev-${rev}` : `answered rev-${rev} ${whereSaid(answeredIn)}`;
     const closed =
       state === "answered"
-        ? line("answer", `${answeredBy} answered rev-${rev} ${whereSaid(answeredIn ?? "issue")}.`, answer)
+        ? line("answer", `${answeredBy} ${how}.`, answer)
         : line("ask", `rev-${rev} ${state === "expired" ? "expired" : "was superseded"}.`);
     const cause = events.findLast(({ event }) => event && Date.parse(event.at) === closedAt.getTime());
     return [opened, { ...closed, at: new Date(Math.max(at.getTime(), (cause?.at ?? closedAt).getTime())) }];

@@ -72,8 +72,10 @@ export function openOutbox(tx: Tx) {
       case "run.stop":
         return enqueue(cause, "vm", effect.vm, key, effect);
       case "ask.post": {
-        const { rev, kind, text } = effect;
-        await tx.ask.createMany({ data: { itemId, rev, kind, text: storable(text), openedAt: cause.at } });
+        const { rev, kind, text, approvedBy } = effect;
+        const opened = { itemId, rev, kind, text: storable(text), openedAt: cause.at };
+        const answered = { ...opened, state: "answered", closedAt: cause.at, answeredBy: approvedBy } as const;
+        await tx.ask.createMany({ data: approvedBy ? answered : opened });
         return enqueue(cause, "publisher", itemId, askKey(rev), effect);
       }
       case "ask.close":

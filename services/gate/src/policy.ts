@@ -17,6 +17,7 @@ export function policyOf(config: Config, project: ProjectConfig, allGates: boole
     vm: project.vm,
     architectureGate: allGates || project.gates.includes("architecture"),
     milestoneGate: allGates || project.gates.includes("milestone"),
+    autoApprove: allGates ? undefined : (project.autoApprove ?? undefined),
     planReview: project.planReview,
     minConfidence: project.minConfidence,
     hasChecks: project.checks.length > 0,

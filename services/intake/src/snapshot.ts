@@ -3,6 +3,7 @@ import type { IssueSnapshot } from "@forgehand/shared/domain";
 import { digestOf, handoverIn, type Issue } from "@forgehand/forges";
 import { type KeyedEvent, toJson } from "@forgehand/db";
 import { gatherBrief, gatherPullBrief, type StoredFile } from "./brief.ts";
+import { labelsByOperators } from "./labels.ts";
 import { inspectRepository, type OwnIssue } from "./own-issue.ts";
 import { describePull } from "./persons-pull.ts";
 import type { StoredIssue, Version } from "./stored-issue.ts";
@@ -41,6 +42,7 @@ export async function takeSnapshot(
         : await gatherBrief(target, assignment ? { ...issue, files } : { ...issue, body: "", files: [] });
 
   const described = issue.isPull ? await describePull(target, issue, last?.snapshot.pull) : null;
+  const operatorLabels = labelsByOperators(issue.labels, timeline, people);
   const snapshot: IssueSnapshot = {
     brief: gathered.brief,
     url: issue.url,
@@ -51,6 +53,7 @@ export async function takeSnapshot(
     blockers: blockers.map(({ ref, url }) => ({ ref, url })),
     obstacle: baseState.obstacle,
     ...(described && { ...described, base: described.pull.baseBranch }),
+    ...(operatorLabels.length > 0 && { operatorLabels }),
   };
   const same = last?.sources === sources && isDeepStrictEqual(toJson(snapshot), last.snapshot);
   return {

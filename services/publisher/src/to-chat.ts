@@ -88,7 +88,8 @@ async function postInThread(job: ChatJob, item: ThreadItem, effect: EffectOf<"co
     ...draftOf(job, item, effect.text, identity),
     thread: thread.id,
     mention: owner?.accounts.get(job.chat.config.name) ?? null,
-    approvableRev: isAsk && (effect.kind === "plan" || effect.kind === "architecture") ? effect.rev : null,
+    approvableRev:
+      isAsk && !effect.approvedBy && (effect.kind === "plan" || effect.kind === "architecture") ? effect.rev : null,
   };
   const post = await ensurePost(job, draft);
   // An ask with a result counts as seen, which a link in its place must not.

@@ -35,7 +35,7 @@ function store(world, effect, key) {
       world.vm.orders.push({ key, order: effect.order });
       break;
     case "ask.post":
-      world.ledger.set(effect.rev, { ...effect, state: "open" });
+      world.ledger.set(effect.rev, { ...effect, state: effect.approvedBy ? "answered" : "open" });
       world.outbox.push({ key, effect });
       break;
     case "ask.close":

@@ -69,6 +69,11 @@ export const peopleMoves: Move[] = [
     (forge) => !forge.assigned || !forge.status.includes("`help`"),
     (world, dice) => assign(world, dice.pick([...OPERATORS, ...OPERATORS, "outsider"])),
   ),
+  {
+    weight: 6,
+    possible: ({ policy, forge, story }) => policy.autoApprove?.label && !forge.deleted && !story.approval,
+    play: (world, dice) => editIssue(world, { operatorLabels: dice.pick([["auto"], ["auto"], ["bug"]]) }),
+  },
   onIssue(3, isHindered, (world) => editIssue(world, UNHINDERED)),
   trouble(onIssue(0.4, (forge) => forge.assigned, unassign)),
   trouble(onIssue(0.15, (forge) => forge.issue.open, close)),

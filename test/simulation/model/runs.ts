@@ -37,6 +37,7 @@ function finished(world, { number, role, task }, { size, approves }) {
   const milestones = Array.from({ length: size }, (_, index) => ({
     title: `Step ${number}.${index}`,
     description: "",
+    ...(world.policy.autoApprove?.paths && { paths: [approves || index === 0 ? "docs/guide/**" : "src/**"] }),
   }));
   const plan = { summary: `The plan of run ${number}.`, confidence: approves ? 0.9 : 0.3, milestones };
   world.proposals.push({ plan, brief: task.brief });

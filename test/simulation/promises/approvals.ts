@@ -11,7 +11,8 @@ const ANSWERS = {
 
 export const approval_is_for_what_was_seen = (must) => ({
   onDecision(world, { answered, words, writing, all }) {
-    for (const { rev } of all("ask.post")) must(rev === world.ledger.size + 1, `rev-${rev} is not the next rev`);
+    for (const [index, { rev }] of all("ask.post").entries())
+      must(rev === world.ledger.size + index + 1, `rev-${rev} is not the next rev`);
     if (answered) {
       const { rev, kind, state } = answered;
       must(state === "open", `rev-${rev} was answered when it was not open`);
@@ -34,16 +35,40 @@ export const approval_is_for_what_was_seen = (must) => ({
   afterStep: (world) => must(openAsks(world).length <= 1, "two asks are open"),
 });
 
+function meetsRule({ label, maxMilestones, paths }, { plan, brief }, issue) {
+  return (
+    brief.body === issue.brief.body &&
+    (!label || issue.operatorLabels?.includes(label)) &&
+    (!maxMilestones || plan.milestones.length <= maxMilestones) &&
+    (!paths || plan.milestones.every((milestone) => milestone.paths[0].startsWith("docs/")))
+  );
+}
+
 export function no_work_without_approval(must) {
   let opened = null;
+  let issue = null;
   return {
-    onDecision({ story, policy, commits }, { answered, started, writing, published, pushed, parked, before }) {
+    onDecision(
+      { story, policy, commits },
+      { event, answered, ruled, started, writing, published, pushed, parked, before },
+    ) {
+      if (event.type === "issue.read") issue = event.issue;
+      if (ruled) {
+        must(!story.stopped, "the rule approved a plan after a stop");
+        must(
+          policy.autoApprove && meetsRule(policy.autoApprove, story.approval, issue),
+          `rev-${ruled.rev} misses the rule`,
+        );
+      }
       if (answered?.kind === "start") opened = `${story.approval?.rev}/${story.merged + 1}`;
       must(!(story.stopped && (started || published || pushed)), "work went on after a stop");
       if (!writing && !published && !pushed && !parked) return;
       // Work can be parked by the decision that also ends the item.
       const approval = story.approval ?? (!writing && !published && !pushed && before.approval);
       must(approval, "work began without an approved plan");
+      const scope = (published ?? pushed ?? parked)?.scope;
+      const bound = (approval.byRule && policy.autoApprove.paths) || undefined;
+      must(!scope || isDeepStrictEqual(scope.rulePaths, bound), "the rule's paths bind other work than it approved");
       const head = ((published ?? pushed ?? parked)?.work ?? writing.from)?.head;
       const place = `${approval.rev}/${writing?.task.milestone.number ?? commits.get(head).milestone}`;
       must(!policy.milestoneGate || opened === place, "a milestone began without its `start`");

@@ -35,8 +35,14 @@ export const SpokenEffect = z.discriminatedUnion("type", [
     /** The message changed nothing. */
     refusal: z.literal(true).optional(),
   }),
-  /** `copy` counts from 2, for an ask that is posted again. */
-  typed("ask.post", { ...Post.shape, rev: z.int(), kind: AskKind, copy: z.int().optional() }),
+  /** `copy` counts from 2, for an ask that is posted again. A plan with `approvedBy` is answered as it is posted. */
+  typed("ask.post", {
+    ...Post.shape,
+    rev: z.int(),
+    kind: AskKind,
+    copy: z.int().optional(),
+    approvedBy: z.string().optional(),
+  }),
   Acknowledgement,
 ]);
 export type SpokenEffect = z.infer<typeof SpokenEffect>;

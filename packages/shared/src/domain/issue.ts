@@ -51,6 +51,8 @@ export const IssueSnapshot = z.object({
   obstacle: z.string().nullable(),
   /** Set when the number is a person's pull request. `base` is then its base branch. */
   pull: PersonsPull.optional(),
+  /** Those of its labels that an operator put there, in lower case. Absent if there are none. */
+  operatorLabels: z.string().array().optional(),
 });
 export type IssueSnapshot = z.infer<typeof IssueSnapshot>;
 

@@ -4,6 +4,8 @@ import { z } from "zod";
 export const Scope = z.object({
   /** The milestone's approved globs. Null when it has none. */
   paths: z.string().array().nullable(),
+  /** The globs of the `autoApprove` rule that approved the plan. They bind beside `paths`. */
+  rulePaths: z.string().array().optional(),
   /** Globs that an operator has allowed for this item. */
   allowed: z.string().array(),
 });

@@ -97,6 +97,7 @@ export async function agentFiles(job: Job, inputs: AgentInputs): Promise<BoxFile
       isSealed: confinement.isSealed,
       isSandboxed,
       limits: project.limits,
+      wantsPaths: Boolean(project.autoApprove?.paths),
       instructions: project.instructions,
       guidance,
     }),

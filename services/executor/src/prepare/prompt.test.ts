@@ -164,3 +164,8 @@ test("a prompt points to the guide and shows recent titles, and the implementer'
   expect(prompt("implement", {}, {}, { conventions })).toMatch(/Tick a box only[\s\S]*>\n## Risk\n</);
   expect(prompt("implement")).not.toMatch(/How to contribute|Recent commit titles|has a template/);
 });
+
+test("the planner is asked for paths on every milestone only where a rule needs them", () => {
+  expect(prompt("plan", {}, { wantsPaths: true })).toContain("Give `paths` for every milestone.");
+  expect(prompt("plan")).toContain("Give `paths` only when the issue asks for a narrow change.");
+});

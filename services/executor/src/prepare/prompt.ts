@@ -17,6 +17,8 @@ type PromptOptions = {
   isSealed?: boolean;
   isSandboxed: boolean;
   limits: Pick<Limits, "runMs" | "idleMs">;
+  /** A plan without paths cannot be approved by the project's rule. */
+  wantsPaths?: boolean;
   instructions: string | null;
   guidance: { name: string; text: string } | null;
 };
@@ -39,6 +41,7 @@ export function renderPrompt(task: TaskFile, options: PromptOptions): string {
   const view = {
     tag,
     isSealed,
+    wantsPaths: options.wantsPaths,
     writes,
     mayRun: writes || isSandboxed,
     judges: result === "verdict",

@@ -1,7 +1,7 @@
 import type { Event, Origin } from "@forgehand/shared/domain";
 import { withShown } from "../state/changes.ts";
 import type { Item, Policy, Unstarted } from "../state/item.ts";
-import { isLive, pendingSubject } from "../state/queries.ts";
+import { isEditedSince, isLive, pendingSubject } from "../state/queries.ts";
 import { stageOf } from "../state/summary.ts";
 import { issueEdited } from "../wording/notices.ts";
 import { statusComment } from "../wording/status.ts";
@@ -38,8 +38,7 @@ export function decide(before: Item, event: Event): Decision {
 function pointOutEdit(item: Item): Decision {
   if (!isLive(item) || item.shown.issueEdited) return stay(item);
   const planned = item.kind === "building" ? item.approval.brief : pendingSubject(item)?.kind === "plan" && item.brief;
-  const { title, body } = item.issue.brief;
-  if (!planned || (planned.title === title && planned.body === body)) return stay(item);
+  if (!planned || !isEditedSince(item, planned)) return stay(item);
   return stay(withShown(item, { issueEdited: true }), reply(issueEdited(item)));
 }
 

@@ -20,11 +20,19 @@ import { Attempt } from "./attempt.ts";
 
 const texts = z.string().array();
 
+const AutoApprove = z.object({
+  label: z.string().nullable(),
+  maxMilestones: z.int().nullable(),
+  paths: texts.nullable(),
+});
+export type AutoApprove = z.infer<typeof AutoApprove>;
+
 /** The project's settings that the rules read. They are brought up to date before each event. */
 const Policy = z.object({
   vm: z.string(),
   architectureGate: z.boolean(),
   milestoneGate: z.boolean(),
+  autoApprove: AutoApprove.optional(),
   planReview: z.boolean(),
   minConfidence: z.number().nullable(),
   hasChecks: z.boolean(),
@@ -162,6 +170,8 @@ const Approval = z.object({
   architecture: z.string().nullable(),
   /** The words that shaped the plan. */
   feedback: texts,
+  /** The rule that approved it, as it stood then. Absent if a person did. */
+  rule: AutoApprove.optional(),
 });
 export type Approval = z.infer<typeof Approval>;
 
@@ -190,6 +200,8 @@ export const Item = z.discriminatedUnion("kind", [
     previous: z.object({ rev: z.int(), plan: Plan }).nullable(),
     /** Words came that the planner at work has not read, so what it brings back is already out of date. */
     outdated: z.boolean(),
+    /** The planner has read a text other than the one that an operator assigned. */
+    reworded: z.literal(true).optional(),
     /** What the planner's runs share, until it has made its proposal. */
     memory: z.int().optional(),
   }),

@@ -1,5 +1,5 @@
 // Questions about an item that several rules, and the wording, ask.
-import type { Milestone, Pull, PullReading, Scope, BudgetUnit, Work } from "@forgehand/shared/domain";
+import type { Brief, Milestone, Pull, PullReading, Scope, BudgetUnit, Work } from "@forgehand/shared/domain";
 import type { Ask, Recovery, Subject } from "./ask.ts";
 import type { Approval, BeforePull, Building, History, Item, Live, MilestonePull, OnPull, Started } from "./item.ts";
 import { spentSoFar } from "./spend.ts";
@@ -75,7 +75,13 @@ export const parkedBranchOf = (item: Building) => branchOf(item).replace(/\/m(?=
 
 export function scopeOf(item: Building): Scope {
   const { paths } = currentMilestone(item);
-  return { paths: paths?.length ? paths : null, allowed: item.allowed };
+  const rulePaths = item.approval.rule?.paths;
+  return { paths: paths?.length ? paths : null, ...(rulePaths && { rulePaths }), allowed: item.allowed };
+}
+
+/** Whether the issue's title or description is no longer as in this copy. */
+export function isEditedSince({ issue }: History, { title, body }: Brief): boolean {
+  return issue.brief.title !== title || issue.brief.body !== body;
 }
 
 export function mergedTitles(item: History): string[] {

@@ -1,7 +1,9 @@
 import type { CheckResult, Failure } from "@forgehand/shared/domain";
 import type { FailedChecks, Question, Recovery, Subject, Trouble } from "../state/ask.ts";
+import type { Miss } from "../state/auto-approval.ts";
 import type { Live } from "../state/item.ts";
 import { currentMilestone, hasFixUnderWay, isOnPull, keptWork } from "../state/queries.ts";
+import { notAutoApproved } from "./auto-approval.ts";
 import { refusalsBehind } from "./hosts.ts";
 import { bullets, code, codeBlock, count, numbered, paragraphs, plain, quote, sentences } from "./markdown.ts";
 import { howToAnswer } from "./options.ts";
@@ -11,9 +13,21 @@ import { whatPriceToSet } from "./price.ts";
 
 type Content = [heading: string, body: string];
 
-export function askComment(item: Live, rev: number, subject: Subject, preface: string | null): string {
+export function askComment(
+  item: Live,
+  rev: number,
+  subject: Subject,
+  preface: string | null,
+  misses: Miss[] = [],
+): string {
   const [heading, body] = contentOf(item, subject);
-  return paragraphs(`### ${heading} (rev-${rev})`, preface, body, howToAnswer(item, subject));
+  return paragraphs(
+    `### ${heading} (rev-${rev})`,
+    preface,
+    body,
+    misses.length > 0 && notAutoApproved(misses),
+    howToAnswer(item, subject),
+  );
 }
 
 function contentOf(item: Live, subject: Subject): Content {

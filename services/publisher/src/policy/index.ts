@@ -55,8 +55,9 @@ async function findViolations(cache: string, range: Range, rules: Rules): Promis
     await checkContent(cache, changes, trees.flat(), findSecrets, rules.lfs),
     await checkProtected(cache, paths, trees, protection),
     ...found,
-    await checkScope(paths, rules.scope),
     await checkForkedCi(cache, range, rules),
+    await checkScope(paths, rules.scope.paths, "is outside the milestone's paths"),
+    await checkScope(paths, rules.scope.rulePaths ?? null, "is outside the paths of `autoApprove`"),
   ].flat();
 }
 
@@ -75,10 +76,9 @@ async function checkForkedCi(cache: string, { head }: Range, { forkedAt }: Rules
   return paths.map((path) => ({ path, why, allowable: true }));
 }
 
-async function checkScope(paths: string[], scope: Scope): Promise<Violation[]> {
-  if (!scope.paths) return [];
-  const isInScope = await coveredBy(scope.paths, paths);
-  const why = "is outside the milestone's paths";
+async function checkScope(paths: string[], globs: string[] | null, why: string): Promise<Violation[]> {
+  if (!globs) return [];
+  const isInScope = await coveredBy(globs, paths);
   return paths.filter((path) => !isInScope(path)).map((path) => ({ path, why, allowable: true }));
 }
 

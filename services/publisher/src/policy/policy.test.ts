@@ -8,7 +8,10 @@ const BASE = `put ${CI} old; put src/a; put lib/AGENTS.md; put docs/guide.md; pu
 
 const NO_OBJECTS = { stored: async () => [], onForge: async () => new Set() };
 
-async function judge(script, { paths = null, allowed = [], protectedPaths = ["deploy/", "café/*.txt"] } = {}) {
+async function judge(
+  script,
+  { paths = null, rulePaths, allowed = [], protectedPaths = ["deploy/", "café/*.txt"] } = {},
+) {
   const { gitDir, sh, headAfter } = createRepository();
   const base = headAfter(BASE);
   const head = headAfter(script);
@@ -16,7 +19,7 @@ async function judge(script, { paths = null, allowed = [], protectedPaths = ["de
   const violations = await checkPolicy(
     gitDir,
     { head, not },
-    { scope: { paths, allowed }, protectedPaths, secrets: [SECRET], lfs: NO_OBJECTS },
+    { scope: { paths, rulePaths, allowed }, protectedPaths, secrets: [SECRET], lfs: NO_OBJECTS },
   );
   return violations.map(({ path, why }) => `${path} ${why}`);
 }
@@ -108,6 +111,13 @@ test("a milestone's paths bind, and an operator's globs let through only what th
   expect(await judge(script, { paths: ["src", "app/[id].tsx", "deploy/**"], allowed: ["notes/*", ".gitea"] })).toEqual([
     "deploy/x is protected",
     "SRC/c is outside the milestone's paths",
+  ]);
+});
+
+test("the paths of the rule that approved a plan bind beside the milestone's, until an operator allows more", async () => {
+  const script = "put docs/a; put src/a; put notes/n; save";
+  expect(await judge(script, { paths: ["**"], rulePaths: ["docs/**"], allowed: ["notes"] })).toEqual([
+    "src/a is outside the paths of `autoApprove`",
   ]);
 });
 

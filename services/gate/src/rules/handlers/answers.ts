@@ -9,7 +9,7 @@ import * as say from "../../wording/replies.ts";
 import { overruled } from "../../wording/review.ts";
 import { acknowledge, andChange, andThen, type Decision, decline, reply, stay, tellOnPull } from "../decision.ts";
 import { closeAsk, dropActivity } from "../transitions/activity.ts";
-import { beginMilestone, writing } from "../transitions/attempts.ts";
+import { approvePlan, writing } from "../transitions/attempts.ts";
 import { addNotes } from "../transitions/feedback.ts";
 import { revise } from "../transitions/plans.ts";
 import { backToLastPush, cleared } from "../transitions/pulls.ts";
@@ -101,9 +101,7 @@ function withoutAsk(item: Live, message: Message, answer: Answer): Decision | nu
 
 function approve(item: Planning, { rev, url }: Ask, proposal: Proposal, by: string): Live {
   if (proposal.kind === "architecture") return { ...item, step: "plan", architecture: proposal.text };
-  const { brief, architecture } = item;
-  const approval = { rev, by, url, plan: proposal.plan, brief, architecture, feedback: item.feedback.given };
-  return beginMilestone(item, approval, 1);
+  return approvePlan(item, { rev, by, url, plan: proposal.plan });
 }
 
 /** The pushed commit stands, and a repair that has not been pushed is left aside. What operators asked for is not. */

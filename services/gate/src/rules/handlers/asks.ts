@@ -9,6 +9,9 @@ import { closeAsk } from "../transitions/activity.ts";
 
 /** An ask's time starts to run once people can see it. A recovery ask has no deadline, since expiry opens one. */
 export function onAskPosted(item: Item, { rev, url, at }: EventOf<"ask.posted">): Decision {
+  // A plan that a rule approved was never open.
+  if (item.kind === "building" && item.approval.rule && item.approval.rev === rev)
+    return stay({ ...item, approval: { ...item.approval, url } });
   const open = openAsk(item);
   if (!isLive(item) || open?.rev !== rev) return stay(item);
   const posted: Live = { ...item, activity: { kind: "asking", ask: { ...open, url } } };

@@ -1,11 +1,10 @@
 // What an item does next. Runs, asks, pushes and pull requests are started here and nowhere else.
-import type { Subject } from "../../state/ask.ts";
 import { toAsk } from "../../state/changes.ts";
 import type { Item, Live } from "../../state/item.ts";
 import { hasNotes, isBeforePull, isEvidenceAwaited, isLive, isOnPull, limitOnOwnRun } from "../../state/queries.ts";
-import { askComment } from "../../wording/asks.ts";
 import { andThen, type Decision, stay } from "../decision.ts";
 import { completeMilestone } from "../transitions/endings.ts";
+import { ask } from "./asks.ts";
 import { stepBeforePull } from "./before-pull.ts";
 import { stepOnPull } from "./on-pull.ts";
 import { startPlanning } from "./runs.ts";
@@ -43,16 +42,4 @@ function step(item: Live, now: string): Decision {
   if (isOnPull(item) && (item.attempt.step.kind !== "done" || hasNotes(item))) return stepOnPull(item, now);
   if (isBeforePull(item) && (item.attempt.step.kind !== "done" || hasNotes(item))) return stepBeforePull(item);
   return completeMilestone(item, now);
-}
-
-function ask(item: Live, subject: Subject, preface: string | null): Decision {
-  const rev = item.last.rev + 1;
-  const text = askComment(item, rev, subject, preface);
-  const asking: Live = {
-    ...item,
-    last: { ...item.last, rev },
-    activity: { kind: "asking", ask: { rev, url: null, subject } },
-    ...(item.kind === "planning" && subject.kind === "plan" && { previous: { rev, plan: subject.plan } }),
-  };
-  return stay(asking, { type: "ask.post", rev, kind: subject.kind, text, mention: item.owner });
 }

@@ -4,7 +4,14 @@ import { withAttempt, withHosts, withShown } from "../../state/changes.ts";
 import { hostsForRun } from "../../state/hosts.ts";
 import type { Building, Live, Planning } from "../../state/item.ts";
 import { memoryFor, withMemory } from "../../state/memory.ts";
-import { currentMilestone, hasNotes, isOnPull, limitOnOwnRun, mergedTitles } from "../../state/queries.ts";
+import {
+  currentMilestone,
+  hasNotes,
+  isEditedSince,
+  isOnPull,
+  limitOnOwnRun,
+  mergedTitles,
+} from "../../state/queries.ts";
 import * as tell from "../../wording/for-agents.ts";
 import { budgetReached } from "../../wording/notices.ts";
 import { type Decision, stay, tellOwner } from "../decision.ts";
@@ -68,7 +75,8 @@ export function startPlanning(before: Planning): Decision {
   const item = before.outdated ? backToPlanner(before) : before;
   const findings = item.step === "plan" ? item.objections.map(tell.objection) : [];
   // The planner reads the issue as it is now, and the critic reads what the planner read.
-  const reread = withShown({ ...item, brief: item.issue.brief }, { issueEdited: false });
+  const edit = isEditedSince(item, item.brief) && { reworded: true as const };
+  const reread = withShown({ ...item, ...edit, brief: item.issue.brief }, { issueEdited: false });
   return startAgent(item.step === "plan_review" ? item : reread, { role: item.step, from: null, findings });
 }
 

@@ -3,7 +3,7 @@ import type { Effect, Work } from "@forgehand/shared/domain";
 import type { Trouble } from "../../state/ask.ts";
 import type { AnyStep, StepBeforePull, WriteStep } from "../../state/attempt.ts";
 import { historyOf, toAsk, withAttempt, withFeedback, withHosts, withShown } from "../../state/changes.ts";
-import type { Approval, BeforePull, Building, Live, Purpose } from "../../state/item.ts";
+import type { Approval, BeforePull, Building, Live, Planning, Purpose } from "../../state/item.ts";
 import { branchOf, currentMilestone, hasNotes, isOnPull } from "../../state/queries.ts";
 import * as tell from "../../wording/for-agents.ts";
 
@@ -36,6 +36,12 @@ export function beginMilestone(item: Live, approval: Approval, milestone: number
   const step: StepBeforePull = item.policy.milestoneGate ? { kind: "start" } : writing("implement", null);
   const building = { ...historyOf(item), kind: "building", activity, relevance, approval } as const;
   return beginAttempt(building, milestone, step);
+}
+
+/** Freezes what the plan was made from along with it, and begins its first milestone. */
+export function approvePlan(item: Planning, given: Pick<Approval, "rev" | "by" | "url" | "plan" | "rule">): BeforePull {
+  const { brief, architecture } = item;
+  return beginMilestone(item, { ...given, brief, architecture, feedback: item.feedback.given }, 1);
 }
 
 /** The milestone again, on a branch that has never been used. Commits that it takes over keep their summaries. */
