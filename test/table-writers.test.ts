@@ -22,6 +22,7 @@ const OWNERS = {
   Run: "vm",
   RunLog: "executor",
   RunProgress: "executor",
+  Schedule: "intake",
   Session: "board",
   SpendRefusal: "gateway",
   Thread: "publisher",
@@ -33,10 +34,10 @@ const OWNERS = {
 const HANDED_OVER = {
   Attachment: { addedBy: "intake", changedBy: "executor" },
   Bundle: { addedBy: "executor, publisher", changedBy: "executor" },
-  Dismissal: { addedBy: "board, gate", changedBy: "" },
+  Dismissal: { addedBy: "board, gate, intake", changedBy: "" },
   Item: { addedBy: "intake", changedBy: "gate" },
   PullRequest: { addedBy: "intake, publisher", changedBy: "intake" },
-  WorkRequest: { addedBy: "board, gate", changedBy: "publisher" },
+  WorkRequest: { addedBy: "board, gate, intake", changedBy: "publisher" },
 };
 
 /** Services ask each other through these, so anyone may add a row. Only those named change or delete one. */

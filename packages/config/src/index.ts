@@ -14,6 +14,7 @@ export { agentNameFor, agentNamesOf, type Limits, type ProjectConfig } from "./p
 export { toRepo } from "./repo.ts";
 export { serverToken } from "./server-token.ts";
 export { MAX_CHANGE_BYTES, sizeText } from "./size.ts";
+export { lastTick, nextTick } from "./ticks.ts";
 export {
   commands,
   env,

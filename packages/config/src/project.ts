@@ -8,6 +8,7 @@ import { defaulted, optional, optionalList } from "./keys.ts";
 import { network, SEALED } from "./network.ts";
 import { fileFrom } from "./paths.ts";
 import { toRepo } from "./repo.ts";
+import { schedules } from "./schedules.ts";
 import { changeSize } from "./size.ts";
 import { USUAL_TEST_PATHS } from "./test-paths.ts";
 import { isMapping, valueAt } from "./tree.ts";
@@ -124,6 +125,7 @@ export function projectKeys(folder: string) {
       "What sandboxed runs may [reach](network.md): `open` for everything, or `allow`. It replaces that of `defaults`.",
       "Package sources only",
     ),
+    schedules: schedules.describe("[Recurring work](../guide/schedules.md), by name."),
     env: env.describe("Variables for these commands and for the agents."),
     limits: limits.describe("Reaching one asks a person."),
   };

@@ -6,7 +6,7 @@ import type { Settings } from "./schema.ts";
 
 const SECTION_OF = { forge: "forges", vm: "vms", agent: "agents", reviewer: "agents", chat: "chats" } as const;
 
-type Section = (typeof SECTION_OF)[keyof typeof SECTION_OF];
+type Section = (typeof SECTION_OF)[keyof typeof SECTION_OF] | "operators";
 
 const LOGIN: UserIdForm = { pattern: /^[\w.-]+$/, wanted: "must be one login, not a full name, e-mail or URL." };
 
@@ -59,6 +59,11 @@ function* sharedKeyMistakes(settings: Settings, path: Path, project: ProjectSett
   }
   for (const [role, name] of Object.entries(project.roles)) {
     if (name && !settings.agents.has(name)) yield noSuchEntry(settings, [...path, "roles", role], ["agents"], name);
+  }
+  for (const [name, schedule] of Object.entries(project.schedules)) {
+    if (schedule?.owner && !settings.operators.has(schedule.owner)) {
+      yield noSuchEntry(settings, [...path, "schedules", name, "owner"], ["operators"], schedule.owner);
+    }
   }
   if (project.instructions && project.instructionsFile) {
     yield mistakeAt([...path, "instructionsFile"], "is set as well as instructions. Keep one of them.");

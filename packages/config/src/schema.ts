@@ -6,16 +6,11 @@ import { defaulted, optional } from "./keys.ts";
 import type { Kinds } from "./kind.ts";
 import { fileFrom, pathFrom } from "./paths.ts";
 import { projectKeys } from "./project.ts";
-import { host, login, named, section, text, token, webUrl, wholeNumber } from "./values.ts";
+import { host, login, named, SAFE_NAME, section, text, token, webUrl, wholeNumber } from "./values.ts";
 
 /** The file's settings, each entry checked alone. */
 export type Settings = z.output<ReturnType<typeof settingsSchema>>;
 
-// These names go into URLs, paths and job names.
-const SAFE_NAME = {
-  pattern: /^[A-Za-z0-9][\w.-]{0,62}$/,
-  wanted: 'is not a usable name. Use up to 63 letters, digits, ".", "_" and "-", starting with a letter or digit.',
-};
 const ANY_NAME = {
   pattern: /^[^\p{Cc}]{1,200}$/u,
   wanted: "is not a usable name. Use one line of up to 200 characters.",

@@ -87,6 +87,12 @@ export function section<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.preprocess((value) => value ?? {}, mapping);
 }
 
+// These names go into URLs, paths and job names.
+export const SAFE_NAME = {
+  pattern: /^[A-Za-z0-9][\w.-]{0,62}$/,
+  wanted: 'is not a usable name. Use up to 63 letters, digits, ".", "_" and "-", starting with a letter or digit.',
+};
+
 /** A mapping whose keys the user chooses. */
 export function named<T extends z.ZodType>(name: { pattern: RegExp; wanted: string }, entry: T) {
   const mapping = z

@@ -9,6 +9,7 @@ export type {
   PullRequest,
   Repository,
   Run,
+  Schedule,
   Vm,
 } from "./generated/client.ts";
 export { Prisma } from "./generated/client.ts";
@@ -31,6 +32,7 @@ export * from "./refused-hosts.ts";
 export * from "./repositories.ts";
 export * from "./requests.ts";
 export * from "./run-log.ts";
+export * from "./schedules.ts";
 export * from "./set-aside.ts";
 export * from "./spend.ts";
 export * from "./usage.ts";

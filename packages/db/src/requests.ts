@@ -69,7 +69,7 @@ export type NewWorkRequest = {
   text: string;
   operator: string;
   allGates: boolean;
-  source: MessageSource;
+  source: MessageSource | { channel: "schedule"; name: string };
   /** When it was written, for a source that can be read again. */
   at?: string;
 };
@@ -98,6 +98,7 @@ export async function addWorkRequest(
     text: storable(request.text),
     channel: source.channel,
     ...origin,
+    ...(source.channel === "schedule" && { schedule: source.name }),
     ...(at && { id: idOf(request.key, at), createdAt: at }),
   };
   const { count } = await tx.workRequest.createMany({ data, skipDuplicates: true });

@@ -1,6 +1,6 @@
 import { packageVersion } from "@forgehand/system/assets";
 import type { Context } from "@forgehand/queue";
-import { countItems, listProblems, listUsage, projectScope, storable } from "@forgehand/db";
+import { countItems, listProblems, listSchedules, listUsage, projectScope, storable } from "@forgehand/db";
 import type { FastifyInstance } from "fastify";
 import { refuseOn } from "./refusal.ts";
 import { serve } from "./serve.ts";
@@ -31,6 +31,8 @@ export function serveOverview(app: FastifyInstance, { config, db }: Context): vo
 
   // The response's schema leaves out every setting that it does not name.
   serve(app, "listProjects", async () => ({ projects: [...config.projects.values()] }));
+
+  serve(app, "listSchedules", async () => ({ schedules: await listSchedules(db) }));
 
   serve(app, "listProblems", async () => ({ problems: await listProblems(db) }));
 }

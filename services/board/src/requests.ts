@@ -1,11 +1,20 @@
-import { DIRECT_CHANNELS, type MessageSource } from "@forgehand/shared/domain";
+import { DIRECT_CHANNELS } from "@forgehand/shared/domain";
 import type { Context } from "@forgehand/queue";
-import { type WorkRequest, addWorkRequest, dismissRequests, findRequest, listRequests, Prisma } from "@forgehand/db";
+import {
+  type NewWorkRequest,
+  type WorkRequest,
+  addWorkRequest,
+  dismissRequests,
+  findRequest,
+  listRequests,
+  Prisma,
+} from "@forgehand/db";
 import type { FastifyInstance } from "fastify";
 import { refusal } from "./refusal.ts";
 import { serve } from "./serve.ts";
 
-function sourceOf({ channel, chat, messageId }: WorkRequest): MessageSource {
+function sourceOf({ channel, chat, messageId, schedule }: WorkRequest): NewWorkRequest["source"] {
+  if (schedule !== null) return { channel: "schedule", name: schedule };
   if (chat !== null) return { channel: "chat", chat, messageId };
   return { channel: DIRECT_CHANNELS.find((each) => each === channel) ?? "API" };
 }

@@ -2,6 +2,7 @@ import { openForges } from "@forgehand/forges";
 import type { Service } from "@forgehand/queue";
 import { serveChats } from "./chat/index.ts";
 import { servePolls } from "./poll.ts";
+import { serveSchedules } from "./schedules.ts";
 import { serveSyncs } from "./sync.ts";
 import { webhookRoutes } from "./webhooks.ts";
 
@@ -10,5 +11,10 @@ export const intake: Service = async (context) => {
   const forges = await openForges(context);
   await serveSyncs(context, forges);
   await servePolls(context, forges);
-  return { routes: webhookRoutes(context, forges), stop: await serveChats(context) };
+  const stopChats = await serveChats(context);
+  const stopSchedules = await serveSchedules(context);
+  async function stop() {
+    await Promise.all([stopChats?.(), stopSchedules()]);
+  }
+  return { routes: webhookRoutes(context, forges), stop };
 };

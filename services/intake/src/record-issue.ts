@@ -7,7 +7,7 @@ import type { SyncTarget } from "./target.ts";
 /** What a record issue stands for. */
 export type RecordedRequest = Pick<
   WorkRequest,
-  "id" | "operator" | "channel" | "chat" | "allGates" | "text" | "digest" | "issue"
+  "id" | "operator" | "channel" | "schedule" | "chat" | "allGates" | "text" | "digest" | "issue"
 >;
 
 /** After a backup is restored, the issue may be all that is left of the request. It goes to the forge's first operator. */
@@ -15,7 +15,17 @@ function restoredRequest({ context, project }: SyncTarget, id: string, issue: Is
   const operator = [...context.config.operators.values()].find(({ accounts }) => accounts.has(project.forge))?.name;
   if (!operator) return null;
   const { body: text, number } = issue;
-  return { id, operator, channel: "issue", chat: null, allGates: false, text, digest: null, issue: number };
+  return {
+    id,
+    operator,
+    channel: "issue",
+    schedule: null,
+    chat: null,
+    allGates: false,
+    text,
+    digest: null,
+    issue: number,
+  };
 }
 
 /** The request that one of the bot's own issues records. A very late request can leave a `duplicate`, which is no work. */
@@ -47,5 +57,6 @@ export function asRequested(issue: Issue, request: RecordedRequest): Issue {
 }
 
 export function originOf(request: RecordedRequest | null): Origin {
+  if (request?.schedule) return { kind: "schedule", name: request.schedule };
   return request ? { kind: "request", by: request.operator, channel: request.channel } : { kind: "issue" };
 }

@@ -28,17 +28,20 @@ function titleOf(text: string, project: string): string {
   return `${start.replace(/\s\S{0,20}$/, "").trimEnd()}…`;
 }
 
-function bodyOf({ id, operator, channel }: WorkRequest, text: string, forge: ReturnType<Forges>): string {
-  const origin = `_${operator} asked for this ${whereSaid(channel)}._`;
+function bodyOf({ id, operator, schedule, channel }: WorkRequest, text: string, forge: ReturnType<Forges>): string {
+  const origin = schedule
+    ? `_The schedule \`${schedule}\` opened this for ${operator}._`
+    : `_${operator} asked for this ${whereSaid(channel)}._`;
   return withMarker(recordIdentity(id), cleanToFit(forge, `${origin}\n\n${text}`));
 }
 
 /** The problem reaches the log, the board and every chat. The chat that asked gets a reply in its place. */
 function refused({ config, log }: Context, request: WorkRequest, cause: string, issue?: number): Done {
-  const { id, chat, project, operator } = request;
+  const { id, chat, project, operator, schedule } = request;
+  const asker = schedule ? `the schedule ${schedule}` : operator;
   const reason = storable(createRedactor(config.secrets)(cause));
   const kept = `Its text is kept: try again on the board, or with \`forgehand requests retry ${id}\`.`;
-  const problem = `The work that ${operator} asked for in ${project} has not begun. ${reason} ${kept}`;
+  const problem = `The work that ${asker} asked for in ${project} has not begun. ${reason} ${kept}`;
   return {
     async record(tx) {
       await tx.workRequest.updateMany({ where: { id }, data: { refusal: reason, issue } });

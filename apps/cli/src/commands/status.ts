@@ -5,6 +5,7 @@ import {
   listItems,
   listProblems,
   listRequests,
+  listSchedules,
   readSheet,
   type Standing,
   requireItem,
@@ -43,6 +44,7 @@ async function glance({ db, config }: Reader) {
     finished: await section("finished", finished, 5),
     problems: await listProblems(db),
     requests: await listRequests(db),
+    schedules: await listSchedules(db),
   };
 }
 
@@ -50,7 +52,8 @@ async function report(reader: Reader, reference: string | undefined, json = fals
   if (reference === undefined) {
     if (!json) return overview(masked(reader, await glance(reader)));
     const [problems, requests] = [await listProblems(reader.db), await listRequests(reader.db)];
-    return asJson(masked(reader, { items: await allItems(reader), problems, requests }));
+    const schedules = await listSchedules(reader.db);
+    return asJson(masked(reader, { items: await allItems(reader), problems, requests, schedules }));
   }
   const item = masked(reader, await requireItem(reader, reference));
   if (json) return asJson(item);

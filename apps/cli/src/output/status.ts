@@ -1,4 +1,4 @@
-import type { AskView, WorkRequestView } from "@forgehand/shared/api";
+import type { AskView, ScheduleView, WorkRequestView } from "@forgehand/shared/api";
 import type { ItemSheet, ItemView } from "@forgehand/shared/domain";
 import type { ProblemView } from "@forgehand/db";
 import { costText, cut } from "@forgehand/shared/text";
@@ -6,12 +6,14 @@ import { minute, number, oneLine, quoted, table } from "./text.ts";
 
 const PROBLEMS_SHOWN = 10;
 const REQUESTS_SHOWN = 10;
+const SCHEDULES_SHOWN = 10;
 const TITLE_WIDTH = 60;
 
 type Section = { items: ItemView[]; total: number };
 type Glance = Record<"waiting" | "underWay" | "finished", Section> & {
   problems: ProblemView[];
   requests: WorkRequestView[];
+  schedules: ScheduleView[];
 };
 
 export const label = (item: ItemView) => `${item.project}#${item.issue}`;
@@ -48,7 +50,17 @@ function notStarted(requests: WorkRequestView[]): string[] {
   return [`${heading}\n${table([["PROJECT", "STATE", "OWNER", "TEXT"], ...rows])}`];
 }
 
-export function overview({ problems, requests, ...glance }: Glance): string {
+function scheduled(schedules: ScheduleView[]): string[] {
+  if (schedules.length === 0) return [];
+  const rows = schedules.slice(0, SCHEDULES_SHOWN).map(({ project, name, nextAt, last, skippedAt }) => {
+    const started = last ? `${last.issue === null ? "" : `#${last.issue}, `}${minute(last.at)}` : "-";
+    return [project, name, minute(nextAt), started + (skippedAt ? ` (skipped ${minute(skippedAt)})` : "")];
+  });
+  const count = schedules.length > rows.length ? `the next ${rows.length} of ${number(schedules.length)}` : rows.length;
+  return [`Schedules (${count})\n${table([["PROJECT", "NAME", "NEXT", "LAST STARTED"], ...rows])}`];
+}
+
+export function overview({ problems, requests, schedules, ...glance }: Glance): string {
   const sections = Object.values(glance);
   const isEmpty = sections.every(({ items }) => items.length === 0);
   const isCut = problems.length > PROBLEMS_SHOWN || sections.some(({ items, total }) => total > items.length);
@@ -63,6 +75,7 @@ export function overview({ problems, requests, ...glance }: Glance): string {
     ...notStarted(requests),
     ...section("Under way", glance.underWay),
     ...section("Finished", glance.finished),
+    ...scheduled(schedules),
     ...(isCut ? ["`forgehand status --json` and the board list the rest."] : []),
   ].join("\n\n");
 }

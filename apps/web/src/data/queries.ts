@@ -60,6 +60,7 @@ const useSystem = <Body>(path: string) => useQuery({ queryKey: ["system", path],
 export const useProjects = () => useSystem<ResponseOf<"listProjects">>("projects")?.projects;
 export const useVms = () => useSystem<ResponseOf<"listVms">>("vms")?.vms;
 export const useProblems = () => useSystem<ResponseOf<"listProblems">>("problems")?.problems;
+export const useSchedules = () => useSystem<ResponseOf<"listSchedules">>("schedules")?.schedules;
 export const useSetAside = () => useSystem<ResponseOf<"listSetAside">>("set-aside")?.rows;
 
 export const useRequests = () =>

@@ -2,6 +2,7 @@ import { useDocumentTitle } from "@mantine/hooks";
 import { Columns } from "../board/columns.tsx";
 import { Machines } from "../board/machines.tsx";
 import { Requests } from "../board/requests.tsx";
+import { Schedules } from "../board/schedules.tsx";
 import { Spend } from "../board/spend.tsx";
 import { Troubles } from "../board/troubles.tsx";
 import { Waiting } from "../board/waiting.tsx";
@@ -28,6 +29,7 @@ export function App() {
         <Requests />
         <Troubles />
         <Columns />
+        <Schedules />
         <div className="lower">
           <Machines />
           <Spend />

@@ -1,4 +1,5 @@
 import type { Kinds } from "../kind.ts";
+import { schedule } from "../schedules.ts";
 import { familiesOf, settingsSchema } from "../schema.ts";
 import { ANY_FOLDER, descriptionOf, familyKeys, isSchema, type Key, keysOf, toJsonSchema } from "./describe.ts";
 
@@ -19,6 +20,7 @@ export function settingsPage(kinds: Kinds): string {
     table("Top level", top),
     ...Object.entries(familiesOf(kinds)).map(([name, family]) => table(`\`${name}.<name>\``, familyKeys(family))),
     table("`projects.<name>`", isSchema(project) ? keysOf(project) : []),
+    table("`projects.<name>.schedules.<name>`", keysOf(toJsonSchema(schedule))),
   ].join("\n");
 }
 

@@ -4,6 +4,7 @@ import { itemRoutes } from "./items.ts";
 import { messageRoutes } from "./messages.ts";
 import { overviewRoutes } from "./overview.ts";
 import { requestRoutes } from "./requests.ts";
+import { scheduleRoutes } from "./schedules.ts";
 import { vmRoutes } from "./vms.ts";
 
 export type { AskView, HistoryEntry, ItemDetail, LiveEvents, LogPiece, RunView } from "./items.ts";
@@ -11,9 +12,17 @@ export { MAX_TEXT_LENGTH, type MessageBody, type MessageResult, revSchema, textS
 export { type SetAsideRow, type UsageRow, usageQuerySchema } from "./overview.ts";
 export { errorSchema } from "./parts.ts";
 export type { WorkRequestView } from "./requests.ts";
+export type { ScheduleView } from "./schedules.ts";
 
 /** The JSON routes under /api, by OpenAPI's `operationId`. The server checks requests and responses against them. */
-export const ROUTES = { ...itemRoutes, ...messageRoutes, ...requestRoutes, ...vmRoutes, ...overviewRoutes };
+export const ROUTES = {
+  ...itemRoutes,
+  ...messageRoutes,
+  ...requestRoutes,
+  ...scheduleRoutes,
+  ...vmRoutes,
+  ...overviewRoutes,
+};
 
 export type Routes = typeof ROUTES;
 export type BodyOf<Id extends keyof Routes> = Routes[Id] extends { body: infer Body } ? z.input<Body> : never;

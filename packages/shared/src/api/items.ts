@@ -15,7 +15,11 @@ export const itemSchema = z
   .object({
     id: z.string(),
     project: z.string(),
-    origin: z.enum(["issue", "pull", "request"]).describe("A request is made in chat or through the API"),
+    origin: z
+      .enum(["issue", "pull", "request", "schedule"])
+      .describe(
+        "A pull is a person's pull request, whose number is in `issue`. A request is made in chat or through the API",
+      ),
     issue: z.int().nullable(),
     ...summary,
     url: z.string().describe("The issue's page"),

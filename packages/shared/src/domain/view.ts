@@ -9,6 +9,7 @@ export const Origin = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("issue") }),
   z.object({ kind: z.literal("pull") }),
   z.object({ kind: z.literal("request"), by: z.string(), channel: z.string(), isQuestion: z.literal(true).optional() }),
+  z.object({ kind: z.literal("schedule"), name: z.string() }),
 ]);
 export type Origin = z.infer<typeof Origin>;
 

@@ -43,6 +43,7 @@ export async function takeSnapshot(tx: Tx): Promise<Snapshot> {
         (SELECT string_agg(v::text, '' ORDER BY name) FROM "Vm" v),
         (SELECT string_agg(p::text, '' ORDER BY scope) FROM "Pause" p),
         (SELECT string_agg(concat(c.id, c.issue, c.refusal, ${IS_REFUSED}), '' ORDER BY c.id) FROM "WorkRequest" c WHERE ${HAS_NO_ITEM}),
+        (SELECT string_agg(md5(s::text), '' ORDER BY project, name) FROM "Schedule" s),
         (SELECT max("doneAt") FROM "VmCommand"),
         (SELECT string_agg(busy::text, '' ORDER BY busy::text) FROM (
           SELECT vm, state = 'queued', count(*) FROM "Run" WHERE state IN ('queued', 'admitted', 'running') GROUP BY 1, 2

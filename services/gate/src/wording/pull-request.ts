@@ -1,4 +1,4 @@
-import { type CheckResult, whereSaid, type Work } from "@forgehand/shared/domain";
+import { type CheckResult, type Origin, whereSaid, type Work } from "@forgehand/shared/domain";
 import type { Building } from "../state/item.ts";
 import { currentMilestone } from "../state/queries.ts";
 import { bullets, paragraphs, plain, quote } from "./markdown.ts";
@@ -10,12 +10,16 @@ export function pullTitle(item: Building): string {
   return total === 1 ? title : `${title} (${item.attempt.milestone}/${total})`;
 }
 
+function whoAsked(origin: Origin): string {
+  if (origin.kind === "schedule") return `, which the schedule ${plain(origin.name)} opened`;
+  return origin.kind === "request" ? `, which ${plain(origin.by)} asked for ${whereSaid(origin.channel)}` : "";
+}
+
 // No closing keyword: only the last milestone ends the issue, and Forgehand closes it itself.
 export function pullParts(item: Building, work: Work, checks: CheckResult[]) {
   const { approval, origin } = item;
   const total = approval.plan.milestones.length;
-  const asked = origin.kind === "request" ? `, which ${plain(origin.by)} asked for ${whereSaid(origin.channel)}` : "";
-  const issue = `#${approval.brief.number}, “${plain(approval.brief.title)}”${asked}`;
+  const issue = `#${approval.brief.number}, “${plain(approval.brief.title)}”${whoAsked(origin)}`;
   const [summary = "", ...later] = item.attempt.summaries.filter(Boolean);
   const { description } = currentMilestone(item);
   const lead = paragraphs(
