@@ -11,7 +11,7 @@ test("a labelled issue is built with no approval, within the rule's paths, and a
   world.config.projects.demo.autoApprove = { label: "auto", maxMilestones: 1, paths: ["docs/**"] };
   world.agent.script({
     plan: [plan, plan],
-    implement: [{ waitFor: "never" }, { write: { "docs/a.md": "Mended.\n", "code.js": "stray\n" } }],
+    implement: [{ write: {}, waitFor: "never" }, { write: { "docs/a.md": "Mended.\n", "code.js": "stray\n" } }],
     repair: [{ write: { "docs/a.md": "Mended again.\n" } }],
   });
   await world.up();
