@@ -14,6 +14,7 @@ const ROLE_BY_HEADING = {
   "# Implement one milestone": "implement",
   "# Repair a milestone": "repair",
   "# Review a milestone": "review",
+  "# Review a pull request": "review",
   "# Does this issue still apply?": "relevance",
 };
 

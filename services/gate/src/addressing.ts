@@ -39,7 +39,8 @@ function copiesOf(effect: Effect, item: Item, event: Event, { chat, label }: Aud
     return [backTo(effect.replyTo, { ...effect, mention: whoMayMissIt(event) })];
   }
   const usual: Addressed = { to: "usual", effect };
-  if (!chat || item.kind === "unstarted") return [usual];
+  // The thread begins with the status.
+  if (!chat || item.kind === "unstarted" || item.shown.status === null) return [usual];
   if (effect.type === "status.show") {
     return [usual, { to: "chat", chat, effect: { ...effect, text: threadStart(label, item) } }];
   }
@@ -65,12 +66,13 @@ function echoes({ item, effects }: Decision, event: Event, { chat }: Audience): 
 /** An edit of the status tells nobody, so the thread gets a last word. */
 function farewell(before: Item, item: Item, { chat }: Audience): Addressed[] {
   if (!chat || item.kind !== "finished" || before.kind === "finished") return [];
+  if (item.ending.how === "answered") return [];
   return [{ to: "chat", chat, effect: { type: "comment.post", text: endingText(item.ending), mention: null } }];
 }
 
 export function address(before: Item, decision: Decision, event: Event, audience: Audience): Addressed[] {
   return [
-    ...echoes(decision, event, audience),
+    ...(before.shown.status === null ? [] : echoes(decision, event, audience)),
     ...decision.effects.flatMap((effect) => copiesOf(effect, decision.item, event, audience)),
     ...farewell(before, decision.item, audience),
   ];

@@ -84,6 +84,8 @@ const AnyRun = z.object({
 const AgentRun = z.object({
   role: z.enum(ROLES),
   task: Task,
+  /** It was asked for beside the item's own work, and is no step of that, whatever its role. */
+  isSideRun: z.literal(true).optional(),
   /** The work is to come back as one commit, so that nothing of the commits before it can reach the forge. */
   squash: z.literal(true).optional(),
   /** An agent's runs with the same number hand its state folder on. Without one, that starts empty and is not kept. */

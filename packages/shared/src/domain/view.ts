@@ -75,6 +75,14 @@ const MilestoneView = z.object({
 });
 export type MilestoneView = z.infer<typeof MilestoneView>;
 
+/** A question, with its answer or the reason that it got none. Both are null while it waits. */
+export const Exchange = z.object({
+  question: z.string(),
+  answer: z.string().nullable(),
+  failure: z.string().nullable(),
+});
+export type Exchange = z.infer<typeof Exchange>;
+
 /** What the gate adds for a reader of one item. */
 export const ItemSheet = z.object({
   headline: z.string(),
@@ -86,6 +94,8 @@ export const ItemSheet = z.object({
   allowedHosts: z.string().array().default([]),
   /** About the last commit that Forgehand pushed to the present pull request. */
   evidence: Evidence.nullable().default(null),
+  /** Its latest questions, oldest first. */
+  answers: Exchange.array().default([]),
 });
 export type ItemSheet = z.infer<typeof ItemSheet>;
 

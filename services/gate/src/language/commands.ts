@@ -100,7 +100,7 @@ export function parseCommand(line: string): Command | null {
 export function parseJob(line: string, isAddressed: boolean): Job | null {
   const [, verb, text = ""] = /^(ask|review|fix)(?:[:,.!]? (.*)|[:,.!?;…]*)$/is.exec(line) ?? [];
   const name = verb?.toLowerCase();
-  if (name === "ask") return isAddressed || text.endsWith("?") ? { name, text } : null;
+  if (name === "ask") return isAddressed || (verb === "ask" && text.endsWith("?")) ? { name, text } : null;
   if (name === "review") return isAddressed || text === "" ? { name, text } : null;
   return name === "fix" && isAddressed ? { name, text } : null;
 }

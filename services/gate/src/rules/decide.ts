@@ -7,6 +7,7 @@ import { issueEdited } from "../wording/notices.ts";
 import { statusComment } from "../wording/status.ts";
 import { andThen, type Decision, reply, stay } from "./decision.ts";
 import { handle } from "./handlers/index.ts";
+import { tendConsultations } from "./next/consultations.ts";
 import { tendEvidence } from "./next/evidence.ts";
 import { next } from "./next/index.ts";
 
@@ -30,7 +31,7 @@ export function newItem(policy: Policy, origin: Origin = { kind: "issue" }): Uns
 export function decide(before: Item, event: Event): Decision {
   const moved = andThen(handle(before, event), (item) => next(item, event.at));
   const tended = andThen(moved, (item) => tendEvidence(before, item, event));
-  const { item, effects } = andThen(tended, pointOutEdit);
+  const { item, effects } = andThen(andThen(tended, tendConsultations), pointOutEdit);
   return showStatus({ item: withoutOldFailure(before, item), effects });
 }
 
@@ -51,6 +52,9 @@ function withoutOldFailure(before: Item, item: Item): Item {
 /** The status comment follows the state, and is written only when it would read differently. */
 function showStatus({ item, effects }: Decision): Decision {
   if (item.kind === "unstarted") return { item, effects };
+  // An answer or a review speaks for itself. A request has the status too, because its thread hangs from that.
+  if (item.kind === "finished" && item.shown.status === null && item.origin.kind !== "request")
+    return { item, effects };
   const text = statusComment(item);
   if (text === item.shown.status) return { item, effects };
   const status = { type: "status.show", text } as const;

@@ -46,6 +46,6 @@ export function historyOf(item: Started): History {
   const { policy, origin, issue, owner, firstAssignedAt, last, lastAnswer, lostRev, branches, pulls } = item;
   const { spent, spending, stoppedAt, budget, allowed, hosts, shown } = item;
   const feedback = { ...item.feedback, given: [], dealtWith: 0, settled: [] };
-  const past = { firstAssignedAt, last, lastAnswer, lostRev, branches, pulls };
+  const past = { firstAssignedAt, last, lastAnswer, lostRev, branches, pulls, consultations: item.consultations };
   return { policy, origin, issue, owner, ...past, spent, spending, stoppedAt, budget, allowed, hosts, feedback, shown };
 }

@@ -17,6 +17,7 @@ import {
 import { z } from "zod";
 import { Ask, Stop, Subject } from "./ask.ts";
 import { Attempt } from "./attempt.ts";
+import { Consultations, NO_CONSULTATIONS } from "./consultations.ts";
 
 const texts = z.string().array();
 
@@ -72,6 +73,8 @@ const Shown = z.object({
   issueEdited: z.boolean(),
   /** An outsider's assignment has been refused since an operator's last. */
   assignmentRefused: z.boolean(),
+  /** Somebody who is no operator has been told that their review request starts nothing. */
+  reviewRefused: z.literal(true).optional(),
   /** The paths that runs have had to do without. */
   lacking: texts.optional(),
 });
@@ -127,6 +130,7 @@ const History = AnyItem.extend({
   /** Globs that an operator has let past the path policy. */
   allowed: texts,
   hosts: Hosts.default(NO_HOSTS),
+  consultations: Consultations.default(NO_CONSULTATIONS),
 });
 export type History = z.infer<typeof History>;
 

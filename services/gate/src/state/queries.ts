@@ -1,5 +1,14 @@
 // Questions about an item that several rules, and the wording, ask.
-import type { Brief, Milestone, Pull, PullReading, Scope, BudgetUnit, Work } from "@forgehand/shared/domain";
+import {
+  type Brief,
+  type Milestone,
+  type Pull,
+  type PullReading,
+  type Scope,
+  type BudgetUnit,
+  type Work,
+  workOnForge,
+} from "@forgehand/shared/domain";
 import type { Ask, Recovery, Subject } from "./ask.ts";
 import type { Approval, BeforePull, Building, History, Item, Live, MilestonePull, OnPull, Started } from "./item.ts";
 import { spentSoFar } from "./spend.ts";
@@ -136,19 +145,37 @@ export function limitOf(item: History, unit: BudgetUnit): number {
 export const usedOf = (item: History, unit: BudgetUnit) => Math.max(spentSoFar(item)[unit], item.stoppedAt[unit] ?? 0);
 
 /** The limit that one more agent run would pass. `underWay` runs have started, and are not in the spend yet. */
-function exhaustedUnit(item: Live, underWay: number): BudgetUnit | undefined {
+function exhaustedUnit(item: History, underWay: number): BudgetUnit | undefined {
   if (item.spent.runs + underWay >= limitOf(item, "runs")) return "runs";
   return (["tokens", "usd"] as const).find((unit) => usedOf(item, unit) >= limitOf(item, unit));
 }
 
+const sideRuns = (item: Started) => (isLive(item) && item.relevance ? 1 : 0) + (item.consultations.run ? 1 : 0);
+
 /** The limit that leaves no room for the item's own next run. */
-export const limitOnOwnRun = (item: Live) => exhaustedUnit(item, item.relevance ? 1 : 0);
+export const limitOnOwnRun = (item: Live) => exhaustedUnit(item, sideRuns(item));
 
 /** The limit that leaves no room for a run beside the item's own. */
-export function limitOnRelevance(item: Live): BudgetUnit | undefined {
+export function limitOnSideRun(item: Started): BudgetUnit | undefined {
+  if (!isLive(item)) return exhaustedUnit(item, sideRuns(item));
   const hasRun = item.activity.kind === "running" || item.activity.kind === "stopping";
   const isChecking = item.kind === "building" && item.attempt.step.kind === "checks";
-  return exhaustedUnit(item, hasRun && !isChecking ? 1 : 0);
+  return exhaustedUnit(item, sideRuns(item) + (hasRun && !isChecking ? 1 : 0));
+}
+
+/** A question or a review is waiting or under way. */
+export const isConsulting = (item: Item) => item.kind !== "unstarted" && item.consultations.queue.length > 0;
+
+export const isConsultationRun = (item: Started, run: number) => item.consultations.run?.run === run;
+
+/** Null unless this is the person's pull request that the item is, or the item's present one, and is open. */
+export function headOfOpenPull(item: Started, number: number): Work | null {
+  const { pull, brief, open } = item.issue;
+  if (pull && number === brief.number) return open ? workOnForge(pull.head) : null;
+  if (!isOnPull(item) || currentPull(item)?.number !== number || currentPull(item)?.state !== "open") return null;
+  const { work } = item.attempt.pull;
+  const head = currentReading(item)?.head ?? work.head;
+  return head === work.head ? work : workOnForge(head);
 }
 
 /** What the reviewer holds against the commit that is pushed now. */

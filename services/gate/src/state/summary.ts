@@ -18,6 +18,9 @@ export function stageOf(item: Started): Stage {
     return item.attempt.step.kind === "review" || review.objections.length > 0 || !ready ? "reviewing" : "pr_open";
   }
   if (item.kind === "building") return "working";
+  const [pending] = item.consultations.queue;
+  // A question about work that has ended does not bring that work back.
+  if (pending && item.ending.how === "answered") return pending.kind === "review" ? "reviewing" : "working";
   return ["merged", "completed", "answered"].includes(item.ending.how) ? "done" : "abandoned";
 }
 
@@ -51,7 +54,7 @@ export function summarize(item: Started): ItemSummary {
     url: item.issue.url,
     owner: item.owner,
     stage: stageOf(item),
-    waitingFor: item.kind === "finished" ? null : waitOf(item.activity),
+    waitingFor: item.kind === "finished" ? (item.consultations.run?.hold?.for ?? null) : waitOf(item.activity),
     ask: ask && { rev: ask.rev, kind: ask.subject.kind },
     milestone: item.kind === "building" ? item.attempt.milestone : (pull && pull.milestone) || null,
     pr: pull ? barePull(pull) : null,

@@ -7,7 +7,7 @@ import {
   isOnPull,
   keptWork,
   limitOf,
-  limitOnRelevance,
+  limitOnSideRun,
   mayOverrule,
   mergeLeftAsItIs,
   openAsk,
@@ -134,7 +134,7 @@ export function howToReplan(item: Live): string {
 
 /** Everything that can be said now, with what moves the item on first. */
 export function allOptions(item: Live): Option[] {
-  const mayCheck = !item.relevance && !limitOnRelevance(item);
+  const mayCheck = !item.relevance && !limitOnSideRun(item);
   return [
     ...optionsNow(item),
     ...(mayOverrule(item) && !openAsk(item) && !isHalted(item) ? [ACCEPT] : []),

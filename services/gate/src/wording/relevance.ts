@@ -14,7 +14,7 @@ export const checkWaits = (hold: Hold) => `The relevance check cannot start yet.
 export const noBudget = (item: Live, unit: BudgetUnit) =>
   `That takes an agent run, and this issue has reached its limit of ${amount(limitOf(item, unit), unit)}. Raise it with ${code(`budget <number> ${unit}`)} first.`;
 
-function obstacle(outcome: RunOutcome): string {
+export function obstacle(outcome: RunOutcome): string {
   if (outcome.kind === "failed") return `the run failed with ${code(outcome.failure.headline)}`;
   if (outcome.kind === "unreadable" || outcome.kind === "login_expired" || outcome.kind === "unworkable")
     return code(outcome.reason);

@@ -2,7 +2,7 @@
 import type { MessageSource, BudgetUnit } from "@forgehand/shared/domain";
 import type { Answer } from "../language/commands.ts";
 import type { Ask } from "../state/ask.ts";
-import type { Finished, Live, Unstarted } from "../state/item.ts";
+import type { Finished, History, Live, Unstarted } from "../state/item.ts";
 import { limitOf, openAsk } from "../state/queries.ts";
 import { spentSoFar } from "../state/spend.ts";
 import { code, count, plain, sentences } from "./markdown.ts";
@@ -86,7 +86,7 @@ export function notAtWork(item: Unstarted | Finished): string {
   return `${state} To start anew, make sure that the issue is open, then ${HAND_OVER_AGAIN}.`;
 }
 
-export function budgetTooLow(item: Live, unit: BudgetUnit): string {
+export function budgetTooLow(item: History, unit: BudgetUnit): string {
   const limit = limitOf(item, unit);
   if (!Number.isFinite(limit)) return `This issue has no limit in ${unit}, so there is none to raise.`;
   return `This issue has used ${amount(spentSoFar(item)[unit], unit)}, and its limit is ${amount(limit, unit)}. Give the new total, above both.`;

@@ -1,9 +1,10 @@
 import type { RunStep } from "@forgehand/shared/domain";
 import { costText } from "@forgehand/shared/text";
 import type { Ask } from "../state/ask.ts";
-import type { Approval, Ending, Live, Started } from "../state/item.ts";
+import type { Approval, Ending, Finished, Live, Started } from "../state/item.ts";
 import { currentPull, mergedPull, parkedBranchOf, isSteerable, sentNotes } from "../state/queries.ts";
 import { spentAsShown } from "../state/spend.ts";
+import { progress } from "./consultations.ts";
 import { holdText, stallText } from "./holds.ts";
 import { code, count, link, paragraphs, plain, sentences } from "./markdown.ts";
 import { howToGoOn } from "./options.ts";
@@ -17,7 +18,7 @@ export function endingText(ending: Ending): string {
     case "completed":
       return `**Done.** ${plain(ending.by)} called it complete.`;
     case "answered":
-      return "**Answered.** I have changed nothing.";
+      return "**Done,** with nothing built.";
     case "abandoned":
       return `**Abandoned** by ${plain(ending.by)}.`;
     case "closed":
@@ -25,6 +26,11 @@ export function endingText(ending: Ending): string {
     case "deleted":
       return "**Abandoned,** because the issue was deleted.";
   }
+}
+
+export function finishedText(item: Finished): string {
+  const pending = progress(item);
+  return pending && item.ending.how === "answered" ? pending : sentences(endingText(item.ending), pending);
 }
 
 function waitingOn(item: Live, ask: Ask): string {
@@ -135,8 +141,9 @@ export function statusReport(item: Started): string {
   const approval = item.kind === "planning" ? null : item.approval;
   return paragraphs(
     item.kind === "finished"
-      ? sentences(endingText(item.ending), stallText(item))
+      ? sentences(finishedText(item), stallText(item))
       : sentences(headline(item), howToGoOn(item)),
+    item.kind !== "finished" && progress(item),
     approval && checklist(item, approval),
     footer(item, approval),
   );

@@ -2,29 +2,39 @@
 import type { EventOf, Message, VmCommand, BudgetUnit } from "@forgehand/shared/domain";
 import { type Command, vmCommandOf } from "../../language/commands.ts";
 import { idle } from "../../state/changes.ts";
-import type { Item, Live } from "../../state/item.ts";
-import { isLive, limitOf, openRecovery, usedOf } from "../../state/queries.ts";
+import type { Item, Live, Started } from "../../state/item.ts";
+import { isConsulting, isLive, limitOf, openRecovery, usedOf } from "../../state/queries.ts";
 import { help } from "../../wording/options.ts";
 import * as say from "../../wording/replies.ts";
 import { statusReport } from "../../wording/status.ts";
 import { acknowledge, andThen, type Decision, decline, reply, stay } from "../decision.ts";
 import { stop } from "../transitions/activity.ts";
+import { dropConsultations } from "../transitions/consultations.ts";
 import { finish } from "../transitions/endings.ts";
 import { addNotes } from "../transitions/feedback.ts";
 import { onAnswer } from "./answers.ts";
+import { onConsult } from "./consultations.ts";
 import { allowHost } from "./hosts.ts";
 import { askRelevance } from "./relevance.ts";
 
 const PAUSING_CHANNELS: Message["source"]["channel"][] = ["chat", "board", "command line", "API"];
 
-type ItemCommand = Exclude<Command, { name: "vm block" | "vm ready" | "pause" | "unpause" }>;
+type ItemCommand = Exclude<Command, { name: "vm block" | "vm ready" | "pause" | "unpause" | "ask" | "review" }>;
 
 /** `note` is the lines below the command. */
 export function onCommand(item: Item, message: EventOf<"message">, command: Command, note: string): Decision {
+  if (item.kind === "finished" && command.name === "stop" && isConsulting(item))
+    return andThen(stay(item, acknowledge(message)), dropConsultations);
+  // Questions on a finished item count against its limits too.
+  if (item.kind === "finished" && command.name === "budget")
+    return raiseBudget(item, message, command.amount, command.unit);
   const noted = isLive(item) ? addNotes(item, note) : item;
   const pass = (order: VmCommand) =>
     stay(noted, acknowledge(message), { type: "vm.command", order, by: message.operator });
   switch (command.name) {
+    case "ask":
+    case "review":
+      return onConsult(item, message, command);
     case "vm block":
     case "vm ready":
       return pass(vmCommandOf(command));
@@ -47,7 +57,8 @@ function onItemCommand(before: Live, message: EventOf<"message">, command: ItemC
   const { operator: by, at } = message;
   switch (command.name) {
     case "stop": {
-      const heard = openRecovery(item) ? stay(item, decline(say.alreadyStopped(item))) : accepted;
+      const heard =
+        openRecovery(item) && !isConsulting(item) ? stay(item, decline(say.alreadyStopped(item))) : accepted;
       return andThen(heard, (going) => stop(going, { cause: "stopped", by }));
     }
     case "abandon":
@@ -62,8 +73,6 @@ function onItemCommand(before: Live, message: EventOf<"message">, command: ItemC
       return raiseBudget(item, message, command.amount, command.unit);
     case "allow host":
       return allowHost(item, message, command.host);
-    case "ask":
-    case "review":
     case "fix":
       return stay(addNotes(item, message.text.trim()), acknowledge(message, "noted"));
     case "relevance":
@@ -73,10 +82,10 @@ function onItemCommand(before: Live, message: EventOf<"message">, command: ItemC
   }
 }
 
-function raiseBudget(item: Live, message: Message, amount: number, unit: BudgetUnit): Decision {
+function raiseBudget(item: Started, message: Message, amount: number, unit: BudgetUnit): Decision {
   if (amount <= Math.max(limitOf(item, unit), usedOf(item, unit)))
     return stay(item, decline(say.budgetTooLow(item, unit)));
   const raised = { ...item, budget: { ...item.budget, [unit]: amount } };
-  const wasWaiting = item.activity.kind === "over_budget" && item.activity.unit === unit;
+  const wasWaiting = isLive(raised) && raised.activity.kind === "over_budget" && raised.activity.unit === unit;
   return stay(wasWaiting ? idle(raised) : raised, acknowledge(message));
 }

@@ -2,15 +2,17 @@
 import type { EventOf } from "@forgehand/shared/domain";
 import { withAttempt, withShown } from "../../state/changes.ts";
 import type { Item, Live } from "../../state/item.ts";
-import { evidenceRun, isLive, isOnPull, parkedBranchOf } from "../../state/queries.ts";
+import { evidenceRun, isConsultationRun, isLive, isOnPull, parkedBranchOf } from "../../state/queries.ts";
 import * as say from "../../wording/holds.ts";
 import { type Decision, reply, stay, tellOwner } from "../decision.ts";
+import { onConsultationHeld } from "./consultation-results.ts";
 import { endReviewWait } from "./evidence.ts";
 import { onRelevanceHeld } from "./relevance.ts";
 
 export function onRunHeld(item: Item, { run, hold }: EventOf<"run.held">): Decision {
   // The review is queued at once, since people are told only of what holds the item's own run.
   if (hold && isOnPull(item) && evidenceRun(item)?.run === run) return endReviewWait(item);
+  if (item.kind !== "unstarted" && isConsultationRun(item, run)) return onConsultationHeld(item, hold);
   if (isLive(item) && item.relevance?.run === run) return onRelevanceHeld(item, hold);
   if (!isLive(item) || item.activity.kind !== "running" || item.activity.run !== run) return stay(item);
   const held: Live = { ...item, activity: { ...item.activity, hold } };

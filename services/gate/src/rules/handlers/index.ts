@@ -2,6 +2,7 @@ import type { Event, EventOf } from "@forgehand/shared/domain";
 import type { Item } from "../../state/item.ts";
 import { type Decision, stay } from "../decision.ts";
 import { onAskPosted, onDeadline, onReminder } from "./asks.ts";
+import { onReviewRequested } from "./consultations.ts";
 import { onEvidenceDue } from "./evidence.ts";
 import { onFeedback, onFeedbackDue } from "./feedback.ts";
 import { onRunHeld, onStalled, onVmReported, onWorkParked } from "./holds.ts";
@@ -21,7 +22,7 @@ const HANDLERS: { [Type in Event["type"]]: (item: Item, event: EventOf<Type>) =>
   "issue.read": (item, { issue }) => stay({ ...item, issue }),
   "issue.assigned": onAssigned,
   "issue.unassigned": onUnassigned,
-  "review.requested": ignore,
+  "review.requested": onReviewRequested,
   "issue.closed": onIssueClosed,
   "issue.deleted": onIssueDeleted,
   "close.refused": onCloseRefused,

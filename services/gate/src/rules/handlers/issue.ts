@@ -1,13 +1,13 @@
-import type { EventOf, IssueSnapshot } from "@forgehand/shared/domain";
+import type { EventOf } from "@forgehand/shared/domain";
 import { historyOf, toAsk, withShown } from "../../state/changes.ts";
-import { type History, type Item, NO_HOSTS, type Unstarted } from "../../state/item.ts";
+import type { Item } from "../../state/item.ts";
 import { currentPull, isHalted, isLastMilestone, isLive, mergedPull } from "../../state/queries.ts";
 import * as say from "../../wording/notices.ts";
 import { type Decision, reply, stay, tellOwner } from "../decision.ts";
 import { stop } from "../transitions/activity.ts";
 import { finish } from "../transitions/endings.ts";
 import { addNotes } from "../transitions/feedback.ts";
-import { beginPlanning } from "../transitions/plans.ts";
+import { beginPlanning, firstHistory } from "../transitions/plans.ts";
 import { resume } from "../transitions/resuming.ts";
 
 export function onAssigned(before: Item, assignment: EventOf<"issue.assigned">): Decision {
@@ -24,25 +24,6 @@ export function onAssigned(before: Item, assignment: EventOf<"issue.assigned">):
   const planning = beginPlanning({ ...history, owner: operator });
   const told = earlierLeftOut ? [tellOwner(planning, say.earlierLeftOut(earlierLeftOut))] : [];
   return stay(undescribed ? toAsk(planning, { kind: "question", cause: "undescribed" }) : planning, ...told);
-}
-
-function firstHistory(item: Unstarted, issue: IssueSnapshot, firstAssignedAt: string): Omit<History, "owner"> {
-  return {
-    ...item,
-    issue,
-    firstAssignedAt,
-    last: { rev: 0, run: 0, update: 0, attempts: {} },
-    lastAnswer: null,
-    lostRev: null,
-    branches: {},
-    pulls: [],
-    spent: { runs: 0, tokens: 0, usd: 0 },
-    spending: [],
-    stoppedAt: {},
-    budget: {},
-    allowed: [],
-    hosts: NO_HOSTS,
-  };
 }
 
 export function onUnassigned(item: Item, { login }: EventOf<"issue.unassigned">): Decision {

@@ -11,13 +11,16 @@ import { addNotes } from "../transitions/feedback.ts";
 import { sendNotes } from "../transitions/steering.ts";
 import { askAnsweredBy, onAnswer } from "./answers.ts";
 import { onCommand } from "./commands.ts";
+import { onConsult, questionIn } from "./consultations.ts";
 import { gatherNotes, mayBeForBot, readingFor, withinLimits } from "./notes.ts";
 
 /** `vm ready` is one because it trusts whatever host key the VM has now. */
 const SIGN_OFFS: Command["name"][] = ["approve", "start", "accept", "allow", "allow host", "budget", "vm ready"];
 
 export function onMessage(item: Item, message: EventOf<"message">): Decision {
-  const taken = withinLimits(item, takeMessage(item, message), message);
+  const question = questionIn(item, message);
+  const heard = question ? onConsult(item, message, { name: "ask", text: question }) : takeMessage(item, message);
+  const taken = withinLimits(item, heard, message);
   const steered = andThen(taken, (noted) => steer(item, noted, message));
   return andThen(repliedInPlace(steered, message), (told) => gatherNotes(told, message.at));
 }

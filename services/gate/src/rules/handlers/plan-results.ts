@@ -14,6 +14,8 @@ export function afterPlanner(item: Planning, result: AgentResult): Planning | nu
     const { status: _, ...plan } = result;
     return afterPlan(item, plan);
   }
+  // An answer comes this far only when there are words that the planner has not read.
+  if (item.step === "plan" && result.status === "answer" && result.summary) return { ...item, outdated: true };
   if (item.step === "plan_review" && result.status === "verdict" && item.draft)
     return afterCritique(item, item.draft, result.verdict === "SHIP" ? [] : tell.objectionsOf(result));
   return null;

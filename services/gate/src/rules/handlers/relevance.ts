@@ -3,13 +3,13 @@ import type { Hold, Message, RunEnd, Task } from "@forgehand/shared/domain";
 import { withShown } from "../../state/changes.ts";
 import { hostsForRun } from "../../state/hosts.ts";
 import type { Live } from "../../state/item.ts";
-import { limitOnRelevance, mergedTitles } from "../../state/queries.ts";
+import { limitOnSideRun, mergedTitles } from "../../state/queries.ts";
 import * as say from "../../wording/relevance.ts";
 import { acknowledge, type Decision, decline, reply, stay } from "../decision.ts";
 
 export function askRelevance(item: Live, message: Message): Decision {
   if (item.relevance) return stay(item, decline(say.alreadyChecking()));
-  const unit = limitOnRelevance(item);
+  const unit = limitOnSideRun(item);
   if (unit) return stay(item, decline(say.noBudget(item, unit)));
 
   const task: Task = {

@@ -1,15 +1,26 @@
 // The end of a run, whatever its role.
-import type { AgentResult, RunEnd } from "@forgehand/shared/domain";
+import type { AgentResult, EventOf, RunEnd } from "@forgehand/shared/domain";
 import type { Recovery } from "../../state/ask.ts";
 import { idle, toAsk, withFeedback, withShown } from "../../state/changes.ts";
 import { hostsRefusedIn, wasAllowedMeanwhile } from "../../state/hosts.ts";
 import type { Activity, Item, Live } from "../../state/item.ts";
-import { awaitsRun, evidenceRun, isLive, isOnPull, keptWork, parkedBranchOf, scopeOf } from "../../state/queries.ts";
+import {
+  awaitsRun,
+  evidenceRun,
+  hasNotes,
+  isConsultationRun,
+  isLive,
+  isOnPull,
+  keptWork,
+  parkedBranchOf,
+  scopeOf,
+} from "../../state/queries.ts";
 import * as say from "../../wording/holds.ts";
 import { andChange, andThen, type Decision, stay, tellOwner } from "../decision.ts";
 import { recover } from "../transitions/resuming.ts";
 import { notesRead, takeAsGiven } from "../transitions/steering.ts";
 import { afterBuilder, afterChecks, keepWork } from "./build-results.ts";
+import { onConsultationEnded, onPlannerAnswered } from "./consultation-results.ts";
 import { onEvidenceEnded } from "./evidence.ts";
 import { listRefused } from "./hosts.ts";
 import { listLacking } from "./lacking.ts";
@@ -19,17 +30,28 @@ import { afterLimit, settleSpend } from "./spend.ts";
 
 type Refusal = { cause: "quota" | "overload"; reason?: string } | { cause: "login"; reason: string };
 
-export function onRunEnded(before: Item, end: RunEnd): Decision {
+export function onRunEnded(before: Item, end: EventOf<"run.ended">): Decision {
   if (before.kind === "unstarted") return stay(before);
   // A run that the item no longer waits for has still cost something.
   const item = settleSpend(before, end);
+  if (isConsultationRun(item, end.run))
+    return andThen(listLacking(item, end.lacking ?? []), (told) => onConsultationEnded(told, end));
   if (!isLive(item)) return stay(item);
   if (isOnPull(item) && evidenceRun(item)?.run === end.run) return onEvidenceEnded(item, end);
   const isRelevance = item.relevance?.run === end.run;
   if (!isRelevance && !awaitsRun(item, end.run)) return stay(item);
+  const answer = !isRelevance && plannersAnswer(item, end);
+  if (answer && item.kind === "planning")
+    return andThen(listLacking(item, end.lacking ?? []), (told) => onPlannerAnswered(told, answer, end.at));
   const ended = isRelevance ? onRelevanceEnded(item, end) : onOwnRunEnded(item, end);
   const listed = andThen(ended, (told) => listLacking(told, end.lacking ?? []));
   return andThen(listed, (told) => listRefused(told, hostsRefusedIn(end)));
+}
+
+/** It ends the item only if the planner had read all that operators have written. */
+function plannersAnswer(item: Live, { outcome }: RunEnd): string | null {
+  if (item.kind !== "planning" || item.step !== "plan" || item.outdated || hasNotes(item)) return null;
+  return outcome.kind === "result" && outcome.result.status === "answer" ? outcome.result.summary : null;
 }
 
 function onOwnRunEnded(item: Live, end: RunEnd): Decision<Live> {

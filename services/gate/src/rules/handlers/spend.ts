@@ -2,7 +2,7 @@
 import { countedUsage, type EventOf, type RunEnd, type SpendLimit } from "@forgehand/shared/domain";
 import { toAsk } from "../../state/changes.ts";
 import type { Item, Live, Started } from "../../state/item.ts";
-import { awaitsRun, isLive } from "../../state/queries.ts";
+import { awaitsRun, isConsultationRun, isLive } from "../../state/queries.ts";
 import { plus } from "../../state/spend.ts";
 import { type Decision, stay } from "../decision.ts";
 
@@ -11,7 +11,8 @@ const GROWTH_SHOWN = 1.5;
 const SHOWN_EVERY_MS = 5 * 60_000;
 
 export function onRunSpent(item: Item, { run, usage, at }: EventOf<"run.spent">): Decision {
-  if (!isLive(item) || !(awaitsRun(item, run) || item.relevance?.run === run)) return stay(item);
+  const isOwn = isLive(item) && (awaitsRun(item, run) || item.relevance?.run === run);
+  if (item.kind === "unstarted" || !(isOwn || isConsultationRun(item, run))) return stay(item);
   const known = item.spending.find((each) => each.run === run);
   if (known && usage.tokens < known.usage.tokens) return stay(item);
   const isShownEnough =

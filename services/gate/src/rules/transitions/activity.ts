@@ -5,6 +5,7 @@ import { idle, toAsk } from "../../state/changes.ts";
 import type { Live } from "../../state/item.ts";
 import { openAsk } from "../../state/queries.ts";
 import { andChange, andThen, type Decision, stay } from "../decision.ts";
+import { dropConsultations } from "./consultations.ts";
 
 /** Closes the open ask, if there is one, and leaves the item idle. */
 export function closeAsk<I extends Live>(item: I, end: AskEnd = { state: "superseded" }): Decision<I> {
@@ -27,7 +28,7 @@ export function dropRelevance<I extends Live>(item: I): Decision<I> {
 
 /** Stops and keeps the work. A run is waited for, because its commits come back with its end. */
 export function stop(item: Live, why: Stop): Decision<Live> {
-  return andThen(dropRelevance(item), (left) => stopActivity(left, why));
+  return andThen(andThen(dropRelevance(item), dropConsultations), (left) => stopActivity(left, why));
 }
 
 function stopActivity(item: Live, why: Stop): Decision<Live> {

@@ -9,6 +9,10 @@ import { lateFixDeclined } from "../../wording/review.ts";
 import { andChange, andThen, type Decision, stay, tellOwner } from "../decision.ts";
 import { dropActivity, dropRelevance, forgetInterrupted } from "./activity.ts";
 import { beginMilestone } from "./attempts.ts";
+import { dropConsultations } from "./consultations.ts";
+
+/** With these a person calls everything off. When the work ends by itself, questions and reviews still get their answers. */
+const CALLED_OFF: Ending["how"][] = ["abandoned", "completed", "closed", "deleted"];
 
 function closeOpenPulls(item: Live, note: string): Effect[] {
   return item.pulls.filter((pull) => pull.state === "open").map(({ number }) => ({ type: "pull.close", number, note }));
@@ -19,7 +23,8 @@ export function finish(item: Live, ending: Ending): Decision<Finished> {
   const closeIssue: Effect[] = ending.how === "merged" || ending.how === "completed" ? [{ type: "issue.close" }] : [];
   // A verdict on what was merged is still worth reading.
   const calledOff = ending.how === "merged" ? stay(item) : stay(item, { type: "upkeep.withdraw" });
-  return andThen(andThen(andThen(calledOff, dropActivity), dropRelevance), (dropped) =>
+  const unasked = CALLED_OFF.includes(ending.how) ? andThen(calledOff, dropConsultations) : calledOff;
+  return andThen(andThen(andThen(unasked, dropActivity), dropRelevance), (dropped) =>
     stay<Finished>(
       { ...withShown(historyOf(dropped), { failure: null }), kind: "finished", ending, approval },
       ...closeOpenPulls(item, say.pullClosedWithItem(item, ending)),

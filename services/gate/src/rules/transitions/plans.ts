@@ -1,6 +1,28 @@
+import type { IssueSnapshot } from "@forgehand/shared/domain";
 import { historyOf, withFeedback, withShown } from "../../state/changes.ts";
-import type { History, Live, Planning } from "../../state/item.ts";
+import { NO_CONSULTATIONS } from "../../state/consultations.ts";
+import { type History, type Live, NO_HOSTS, type Planning, type Unstarted } from "../../state/item.ts";
 import { addNotes } from "./feedback.ts";
+
+export function firstHistory(item: Unstarted, issue: IssueSnapshot, firstAssignedAt: string): Omit<History, "owner"> {
+  return {
+    ...item,
+    issue,
+    firstAssignedAt,
+    last: { rev: 0, run: 0, update: 0, attempts: {} },
+    lastAnswer: null,
+    lostRev: null,
+    branches: {},
+    pulls: [],
+    spent: { runs: 0, tokens: 0, usd: 0 },
+    spending: [],
+    stoppedAt: {},
+    budget: {},
+    allowed: [],
+    hosts: NO_HOSTS,
+    consultations: NO_CONSULTATIONS,
+  };
+}
 
 /** A fresh start on the issue. */
 export function beginPlanning(history: History): Planning {

@@ -1,0 +1,52 @@
+// Questions and reviews that operators ask for. Their runs go on beside an item of any kind, and change nothing.
+import { Exchange, Hold, MessageSource, variant, Work } from "@forgehand/shared/domain";
+import { z } from "zod";
+
+export const MAX_QUEUED = 5;
+const MAX_ANSWERS = 10;
+
+const AnyConsultation = z.object({
+  text: z.string(),
+  /** The comment that asked for it. Null if it was asked for in any other way. */
+  replyTo: MessageSource.nullable(),
+  /** Its runs that the agent's provider, a daily limit or a broken VM turned away. */
+  refusals: z.int(),
+});
+
+/** `pull` is the pull request whose head is read. A question without one is about the base branch. */
+const Consultation = z.discriminatedUnion("kind", [
+  variant("question", { ...AnyConsultation.shape, pull: z.int().nullable() }),
+  variant("review", { ...AnyConsultation.shape, pull: z.int() }),
+]);
+export type Consultation = z.infer<typeof Consultation>;
+
+export const Consultations = z.object({
+  /** Oldest first. Only the first can have a run. */
+  queue: Consultation.array(),
+  run: z.object({ run: z.int(), vm: z.string(), from: Work.nullable(), hold: Hold.nullable() }).nullable(),
+  /** The latest questions that have ended, with or without an answer. Oldest first. */
+  answers: Exchange.array(),
+});
+export type Consultations = z.infer<typeof Consultations>;
+
+export const NO_CONSULTATIONS: Consultations = { queue: [], run: null, answers: [] };
+
+export function withConsultations<I extends { consultations: Consultations }>(
+  item: I,
+  changes: Partial<Consultations>,
+): I {
+  return { ...item, consultations: { ...item.consultations, ...changes } };
+}
+
+export function withExchange<I extends { consultations: Consultations }>(item: I, exchange: Exchange): I {
+  return withConsultations(item, { answers: [...item.consultations.answers, exchange].slice(-MAX_ANSWERS) });
+}
+
+export const answeredSoFar = ({ answers }: Consultations) =>
+  answers.flatMap(({ question, answer }) => (answer ? { question, answer } : []));
+
+/** The questions that have ended, then those that wait. */
+export function exchangesOf({ answers, queue }: Consultations): Exchange[] {
+  const waiting = queue.filter(({ kind }) => kind === "question");
+  return [...answers, ...waiting.map(({ text }) => ({ question: text, answer: null, failure: null }))];
+}
