@@ -169,3 +169,10 @@ test("the planner is asked for paths on every milestone only where a rule needs 
   expect(prompt("plan", {}, { wantsPaths: true })).toContain("Give `paths` for every milestone.");
   expect(prompt("plan")).toContain("Give `paths` only when the issue asks for a narrow change.");
 });
+
+test("the review of a person's pull request judges it by its description, and speaks of no milestone's checks", () => {
+  const text = prompt("review", { milestone: null, plan: null });
+
+  expect(text).toMatch(/^# Review a pull request\n.*what its description says/s);
+  expect(text).not.toContain("the milestone's acceptance checks");
+});

@@ -28,6 +28,7 @@ import {
   pullReads,
   replies,
   reports,
+  reviews,
   runEnds,
   runHeld,
   runStopped,
@@ -115,6 +116,19 @@ describe("a question", () => {
     building()
       .when(says("ask about the export", { channel: "chat" }))
       .expect(accepted, runs("answer"));
+  });
+
+  test("on a line of the diff is answered on that pull request, from its head, and is no feedback", () => {
+    const onPull = (text) => ({ ...replies(text), pull: 11 });
+    const { status } = pullOpen()
+      .when(reviews("@forgehand ask Why a map?", { path: "csv.ts", line: 3 }))
+      .expect(
+        onPull("I will answer"),
+        runs("answer", { from: "first", question: { text: saying("csv.ts", "Why a map?") } }),
+      )
+      .when(answers("For speed."))
+      .expect(onPull("For speed."));
+    expect(status).not.toContain("note");
   });
 
   test("needs words", () => {

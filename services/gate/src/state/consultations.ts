@@ -9,6 +9,8 @@ const AnyConsultation = z.object({
   text: z.string(),
   /** The comment that asked for it. Null if it was asked for in any other way. */
   replyTo: MessageSource.nullable(),
+  /** It was asked for in a review of this pull request, where there is no comment to reply to. */
+  inReviewOf: z.int().optional(),
   /** Its runs that the agent's provider, a daily limit or a broken VM turned away. */
   refusals: z.int(),
 });

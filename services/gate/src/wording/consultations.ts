@@ -30,6 +30,8 @@ export const alreadyReviewing = () => "A review of this pull request is already 
 export const queueFull = () =>
   `${MAX_QUEUED} questions and reviews are waiting here already, so I have not taken that. Please send it again once I have answered one.`;
 
+export const taken = (consultation: Consultation) => `I will ${task(consultation)}.`;
+
 export const reviewTaken = (login: string) => `${plain(login)} asked for my review. I will post it here.`;
 
 export const reviewRefused = (login: string, bot: string) =>

@@ -9,6 +9,7 @@ import { type Consultation, MAX_QUEUED, withConsultations } from "../../state/co
 import type { Item, Started } from "../../state/item.ts";
 import { currentPull, headOfOpenPull, isLive, openAsk } from "../../state/queries.ts";
 import * as say from "../../wording/consultations.ts";
+import { reviewComment } from "../../wording/for-agents.ts";
 import { acknowledge, type Decision, decline, reply, stay } from "../decision.ts";
 import { firstHistory } from "../transitions/plans.ts";
 import { readingFor } from "./notes.ts";
@@ -37,7 +38,7 @@ function refusalOf(item: Started, { kind, text, pull }: Consultation): string | 
 
 function enqueue(before: Item, item: Started, consultation: Consultation, taken: Effect): Decision {
   const refusal = refusalOf(item, consultation);
-  if (refusal) return stay(before, decline(refusal));
+  if (refusal) return stay(before, decline(refusal, consultation.inReviewOf));
   return stay(withConsultations(item, { queue: [...item.consultations.queue, consultation] }), taken);
 }
 
@@ -65,6 +66,23 @@ export function onReviewRequested(before: Item, { login, operator, at }: EventOf
   const item = started(before, operator, at);
   const review = { kind: "review", text: "", replyTo: null, refusals: 0, pull: item.issue.brief.number } as const;
   return enqueue(before, item, review, reply(say.reviewTaken(login)));
+}
+
+/** An `ask` or `review` on a line of the diff, or in a review's summary, is no feedback to be acted on. Otherwise null. */
+export function consultInReview(before: Item, feedback: EventOf<"pull.feedback">): Decision | null {
+  const reading = readingFor(before, feedback.text);
+  if (reading.kind !== "command" || (reading.command.name !== "ask" && reading.command.name !== "review")) return null;
+  const { number: pull, operator, at } = feedback;
+  const { name, text } = reading.command;
+  const asked = {
+    text: text && reviewComment({ ...feedback, text }),
+    replyTo: null,
+    inReviewOf: pull,
+    refusals: 0,
+    pull,
+  };
+  const consultation: Consultation = name === "ask" ? { ...asked, kind: "question" } : { ...asked, kind: "review" };
+  return enqueue(before, started(before, operator, at), consultation, reply(say.taken(consultation), pull));
 }
 
 /** The question in a message that is no command: an `ask` where no mention is needed, or a follow-up. */

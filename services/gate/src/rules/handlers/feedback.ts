@@ -10,9 +10,12 @@ import { andThen, type Decision, reply, stay } from "../decision.ts";
 import { closeAsk } from "../transitions/activity.ts";
 import { addNotes } from "../transitions/feedback.ts";
 import { sendNotes } from "../transitions/steering.ts";
+import { consultInReview } from "./consultations.ts";
 import { awaitsFeedback, gather, gatherNotes, mayBeForBot, readingFor, withinLimits } from "./notes.ts";
 
 export function onFeedback(item: Item, feedback: EventOf<"pull.feedback">): Decision {
+  const consulted = consultInReview(item, feedback);
+  if (consulted) return consulted;
   const taken = withinLimits(item, takeFeedback(item, feedback), feedback, feedback.number);
   return isOnCurrentPull(item, feedback) ? andThen(taken, (noted) => sendNotes(item, noted, feedback.operator)) : taken;
 }

@@ -6,8 +6,8 @@ import * as say from "../../wording/consultations.ts";
 import { andThen, type Decision, stay } from "../decision.ts";
 
 /** A comment is answered where it was written. Anything else is answered on the issue and in the item's thread. */
-export function tellAsker({ replyTo }: Consultation, text: string): Effect {
-  return { type: "comment.post", text, mention: null, ...(replyTo && { replyTo }) };
+export function tellAsker({ replyTo, inReviewOf }: Consultation, text: string): Effect {
+  return { type: "comment.post", text, mention: null, pull: inReviewOf, ...(replyTo && { replyTo }) };
 }
 
 export const withoutFirst = <I extends Started>(item: I): I =>
