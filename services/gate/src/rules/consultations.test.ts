@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { address } from "../addressing.ts";
+import { conversation } from "../testing/conversation.ts";
 import {
   accepted,
   asks,
   assigns,
   building,
   builds,
-  conversation,
   dies,
   FAILURE,
   halts,
@@ -167,7 +167,7 @@ describe("a question", () => {
   });
 
   test("waits for the agent's quota, says so, and gives up in the end", () => {
-    const hold = { for: "provider", until: "2026-01-02T00:00:00Z" };
+    const hold = { for: "provider", agent: "coder", until: "2026-01-02T00:00:00Z" };
     const queued = asking().when(runsOutOfQuota()).expect(runs("answer"));
     const held = queued.when(runHeld(hold)).expect(replies("yet", "quota"));
     expect(held.view.waitingFor).toBe("provider");
