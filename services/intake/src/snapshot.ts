@@ -8,6 +8,7 @@ import { inspectRepository, type OwnIssue } from "./own-issue.ts";
 import { describePull } from "./persons-pull.ts";
 import type { StoredIssue, Version } from "./stored-issue.ts";
 import type { SyncTarget } from "./target.ts";
+import { commentsByOthers, readThread } from "./thread.ts";
 import { authorOf } from "./timeline.ts";
 
 type Reading = OwnIssue & { issue: Issue; stored: StoredIssue | null; events: KeyedEvent[] };
@@ -32,10 +33,20 @@ export async function takeSnapshot(
   const pasted = timeline.flatMap((entry) =>
     entry.kind === "comment" && !entry.edited && authorOf(entry, people) ? entry.files : [],
   );
-  const files = [...issue.files, ...pasted];
-  const sources = digestOf(JSON.stringify([issue.title, issue.body, files, assignment?.id]));
+  const [lastBriefDigest, lastThreadDigest] = last?.sources.split("/") ?? [];
+
+  // Write access can be given or taken at any time, so it is looked up again before an event can start a planner.
+  const comments = commentsByOthers(timeline, people);
+  const threadDigest = digestOf(JSON.stringify(comments.map(({ id, actor, body }) => [id, actor, body])));
+  const known = lastThreadDigest === threadDigest && events.length === 0 && last?.snapshot.brief.thread;
+  const thread = known || (await readThread(target.remote, comments));
+  const kept = new Set(thread.comments.map(({ id }) => id));
+
+  const files = [...issue.files, ...pasted, ...comments.flatMap((entry) => (kept.has(entry.id) ? entry.files : []))];
+  const briefDigest = digestOf(JSON.stringify([issue.title, issue.body, files, assignment?.id]));
+  const sources = `${briefDigest}/${threadDigest}`;
   const gathered =
-    last?.sources === sources
+    last && lastBriefDigest === briefDigest
       ? { brief: last.snapshot.brief, files: [] }
       : issue.isPull
         ? await gatherPullBrief(target, { ...issue, files }, people)
@@ -44,7 +55,7 @@ export async function takeSnapshot(
   const described = issue.isPull ? await describePull(target, issue, last?.snapshot.pull) : null;
   const operatorLabels = labelsByOperators(issue.labels, timeline, people);
   const snapshot: IssueSnapshot = {
-    brief: gathered.brief,
+    brief: { ...gathered.brief, thread },
     url: issue.url,
     open: issue.open,
     base: baseState.base,

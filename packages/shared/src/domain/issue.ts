@@ -9,6 +9,17 @@ const LinkedIssue = z.object({ ref: z.string(), title: z.string(), body: z.strin
 const IssueLink = z.object({ ref: z.string(), url: z.string() });
 export type IssueLink = z.infer<typeof IssueLink>;
 
+/** The comments on an issue by people who are not operators. */
+const Thread = z.object({
+  /** By the repository's writers, oldest first. `cut` counts those among them that were too long. */
+  comments: z.object({ id: z.string(), author: z.string(), text: z.string() }).array(),
+  cut: z.int(),
+  /** How many are left out: writers' that there was no room for, and those of people without write access. */
+  tooOld: z.int(),
+  byOthers: z.int(),
+});
+export type Thread = z.infer<typeof Thread>;
+
 /** What an agent is given of an issue. A plan keeps its own copy, so later edits cannot change approved work. */
 export const Brief = z.object({
   number: z.int(),
@@ -20,6 +31,7 @@ export const Brief = z.object({
   unread: z.string().array(),
   /** The title and body are a pull request's, by somebody without write access. No operator has vouched for them. */
   isUntrusted: z.literal(true).optional(),
+  thread: Thread.optional(),
 });
 export type Brief = z.infer<typeof Brief>;
 

@@ -11,6 +11,7 @@ const brief = {
   attachments: [],
   linked: [{ ref: "demo#2", title: "Other", body: "the linked text" }],
   unread: ["the unread file"],
+  thread: { comments: [{ id: "1", author: "ada", text: "the comment" }], cut: 0, tooOld: 0, byOthers: 0 },
 };
 
 function prompt(role, changes = {}, options = {}, context = {}) {
@@ -52,6 +53,7 @@ test.each(ROLES)("the %s prompt holds all that the agent must know", (role) => {
 
   for (const part of [
     "the title\n\nthe body",
+    "ada wrote:\n\nthe comment\n</data-",
     "the linked text",
     "/given/1-shot.png",
     "the unread file",

@@ -56,6 +56,7 @@ export function renderPrompt(task: TaskFile, options: PromptOptions): string {
     hasEarlierWork: task.hasEarlierWork,
     issue: block(`${task.issue.title}\n\n${task.issue.body}`),
     isIssueUntrusted: task.issue.isUntrusted,
+    comments: blocks(task.comments.map(({ author, text }) => `${author} wrote:\n\n${text}`)),
     linked: blocks(task.linked.map(({ ref, title, body }) => `${ref}: ${title}\n\n${body}`)),
     attachments: list(task.attachments.map(({ name, path }) => `${name}: ${path}`)),
     unread: list(task.unread),

@@ -44,6 +44,7 @@ export function taskFile(
             evidence: task.review.evidence,
           }
         : undefined,
+    comments: brief.thread?.comments.map(({ author, text }) => ({ author, text })) ?? [],
     attachments,
     linked: brief.linked,
     unread: [...brief.unread, ...unread],

@@ -1,12 +1,14 @@
 import type { Event, Origin } from "@forgehand/shared/domain";
 import { withShown } from "../state/changes.ts";
 import type { Item, Policy, Unstarted } from "../state/item.ts";
-import { isEditedSince, isLive, pendingSubject } from "../state/queries.ts";
+import { isEditedSince, isLive } from "../state/queries.ts";
 import { stageOf } from "../state/summary.ts";
+import { plannedBrief } from "../state/thread.ts";
 import { issueEdited } from "../wording/notices.ts";
 import { statusComment } from "../wording/status.ts";
 import { andThen, type Decision, reply, stay } from "./decision.ts";
 import { handle } from "./handlers/index.ts";
+import { pointOutLateComments } from "./handlers/thread.ts";
 import { tendConsultations } from "./next/consultations.ts";
 import { tendEvidence } from "./next/evidence.ts";
 import { next } from "./next/index.ts";
@@ -31,14 +33,15 @@ export function newItem(policy: Policy, origin: Origin = { kind: "issue" }): Uns
 export function decide(before: Item, event: Event): Decision {
   const moved = andThen(handle(before, event), (item) => next(item, event.at));
   const tended = andThen(moved, (item) => tendEvidence(before, item, event));
-  const { item, effects } = andThen(andThen(tended, tendConsultations), pointOutEdit);
+  const consulted = andThen(tended, tendConsultations);
+  const { item, effects } = andThen(andThen(consulted, pointOutEdit), pointOutLateComments);
   return showStatus({ item: withoutOldFailure(before, item), effects });
 }
 
 /** Work follows the text that was planned from. People who have since edited the issue are told so, once. */
 function pointOutEdit(item: Item): Decision {
   if (!isLive(item) || item.shown.issueEdited) return stay(item);
-  const planned = item.kind === "building" ? item.approval.brief : pendingSubject(item)?.kind === "plan" && item.brief;
+  const planned = plannedBrief(item);
   if (!planned || !isEditedSince(item, planned)) return stay(item);
   return stay(withShown(item, { issueEdited: true }), reply(issueEdited(item)));
 }

@@ -71,6 +71,8 @@ const Shown = z.object({
   providerTrouble: z.enum(["quota", "overload", "login"]).nullable(),
   /** The issue was edited after the plan was made. */
   issueEdited: z.boolean(),
+  /** For each notice of comments that came after the plan, their ids. */
+  lateComments: texts.array().optional(),
   /** An outsider's assignment has been refused since an operator's last. */
   assignmentRefused: z.boolean(),
   /** Somebody who is no operator has been told that their review request starts nothing. */

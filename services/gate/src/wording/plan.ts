@@ -1,6 +1,7 @@
 import type { Milestone, Plan } from "@forgehand/shared/domain";
 import type { Live } from "../state/item.ts";
 import { bullets, code, codeBlock, count, numbered, paragraphs, plain, quote } from "./markdown.ts";
+import { threadText } from "./thread.ts";
 
 export function milestoneText({ title, description, paths }: Milestone): string {
   return paragraphs(
@@ -72,6 +73,7 @@ export function planText(item: Live, plan: Plan, objections: string[]): string {
     numbered(plan.milestones.map(milestoneText)),
     objections.length > 0 && paragraphs("**The reviewing agent still objects**", bullets(objections)),
     unread.length > 0 && paragraphs("**I could not read**", bullets(unread.map(plain))),
+    item.kind === "planning" && item.brief.thread && threadText(item.brief.thread),
     confidenceNote(item, plan),
     item.feedback.notes.length > 0 &&
       `${count(item.feedback.notes.length, "note")} came too late for this plan and will go to the next run.`,

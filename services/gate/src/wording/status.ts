@@ -9,6 +9,7 @@ import { holdText, stallText } from "./holds.ts";
 import { code, count, link, paragraphs, plain, sentences } from "./markdown.ts";
 import { howToGoOn } from "./options.ts";
 import { amount, askLink, doing, pullLink } from "./phrases.ts";
+import { lateCommentsText } from "./thread.ts";
 import { stageOf, waitOf } from "../state/summary.ts";
 
 export function endingText(ending: Ending): string {
@@ -145,6 +146,7 @@ export function statusReport(item: Started): string {
       : sentences(headline(item), howToGoOn(item)),
     item.kind !== "finished" && progress(item),
     approval && checklist(item, approval),
+    item.kind !== "finished" && lateCommentsText(item),
     footer(item, approval),
   );
 }

@@ -14,12 +14,13 @@ import { onAskFound, onPullFound, onRestored } from "./restoring.ts";
 import { onRunEnded } from "./runs.ts";
 import { onRunSpent } from "./spend.ts";
 import { onRunStarted, onRunStep } from "./steps.ts";
+import { onIssueRead } from "./thread.ts";
 import { onWorkUpdated } from "./updates.ts";
 
 const ignore = (item: Item) => stay(item);
 
 const HANDLERS: { [Type in Event["type"]]: (item: Item, event: EventOf<Type>) => Decision } = {
-  "issue.read": (item, { issue }) => stay({ ...item, issue }),
+  "issue.read": onIssueRead,
   "issue.assigned": onAssigned,
   "issue.unassigned": onUnassigned,
   "review.requested": onReviewRequested,

@@ -76,7 +76,10 @@ export function startPlanning(before: Planning): Decision {
   const findings = item.step === "plan" ? item.objections.map(tell.objection) : [];
   // The planner reads the issue as it is now, and the critic reads what the planner read.
   const edit = isEditedSince(item, item.brief) && { reworded: true as const };
-  const reread = withShown({ ...item, ...edit, brief: item.issue.brief }, { issueEdited: false });
+  const reread = withShown(
+    { ...item, ...edit, brief: item.issue.brief },
+    { issueEdited: false, lateComments: undefined },
+  );
   return startAgent(item.step === "plan_review" ? item : reread, { role: item.step, from: null, findings });
 }
 
