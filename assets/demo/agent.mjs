@@ -8,6 +8,7 @@ import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs
 
 const TITLE = "Splitting a bill loses cents";
 const SOURCE = "src/bill.js";
+const DISCOUNT = "src/discount.js";
 const BUG = "  return Array.from({ length: people }, () => share);";
 const FIX = `  const oddCents = cents - share * people;
   return Array.from({ length: people }, (_, person) => (person < oddCents ? share + 1 : share));`;
@@ -22,6 +23,8 @@ const task = JSON.parse(readFileSync(process.env.FORGEHAND_TASK, "utf8"));
 writeFileSync(process.env.FORGEHAND_RESULT, JSON.stringify(act(process.env.FORGEHAND_ROLE)));
 
 function act(role) {
+  if (role === "answer") return answer();
+  if (role === "review" && task.issue.title !== TITLE && existsSync(DISCOUNT)) return reviewDiscount();
   if (task.issue.title !== TITLE || !existsSync(SOURCE)) {
     return ask(`This script only knows the sample bug, "${TITLE}". Can you give this issue to a real agent?`);
   }
@@ -79,6 +82,25 @@ function review() {
       .findIndex((text) => text.includes("oddCents =")) + 1;
   const text = `\`split(100.5, 3)\` now gives ${shares}, which is more than the bill. Refuse a fraction of a cent.`;
   return verdict("BLOCK", { text, path: SOURCE, line: line || undefined });
+}
+
+function reviewDiscount() {
+  const trial = `import("./${DISCOUNT}").then(({ discount }) => console.log(String(discount(999, 10))))`;
+  const price = spawnSync(process.execPath, ["--eval", trial], { encoding: "utf8" }).stdout.trim();
+  if (!price.includes(".")) return verdict("SHIP");
+  const text = `\`discount(999, 10)\` gives ${price}, which is no whole number of cents. Round it, as \`addTip\` does.`;
+  return verdict("BLOCK", { text, path: DISCOUNT, line: 2 });
+}
+
+// Forgehand makes a link of each `path:line`.
+function answer() {
+  const places = readFileSync(SOURCE, "utf8")
+    .split("\n")
+    .flatMap((text, index) => (/Math\.(round|floor)/.test(text) ? `- ${SOURCE}:${index + 1}: \`${text.trim()}\`` : []));
+  const summary = /round/i.test(task.question)
+    ? `Amounts are rounded in these places:\n\n${places.join("\n")}`
+    : "This script only knows where amounts are rounded. A real agent can answer any question about the code.";
+  return { status: "answer", summary };
 }
 
 function guard() {

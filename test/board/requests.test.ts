@@ -14,6 +14,22 @@ const archive = (world, archived) => apiOf("operator").patch(`/repos/${world.rep
 suiteNeeding("chromium")("new work", () => {
   const openTab = useChromium();
 
+  test("can be a question, whose answer shows with its links", { tags: "long" }, async ({ world }) => {
+    delete world.config.operators.second;
+    world.agent.script({ answer: [{ result: { status: "answer", summary: "See README.md:1 for that." } }] });
+    await world.up();
+    const { page, region, button, logIn } = await openTab(`http://127.0.0.1:${world.port}/`);
+    await logIn();
+
+    await page.keyboard.press("n");
+    await page.getByText("Ask", { exact: true }).click();
+    await page.getByLabel("What would you like to know?").fill("What is this?");
+    await button("Ask the question").click();
+
+    await shows(region("Answer"), "See README.md:1 for that.");
+    expect(await region("Answer").getByRole("link").getAttribute("href")).toMatch(/\/src\/commit\/.*#L1$/);
+  });
+
   test("shows while the forge is away, is kept when the forge refuses it, and can be tried again", {
     tags: "long",
   }, async ({ world }) => {

@@ -72,6 +72,22 @@ export function chatSuite(startRoom) {
     expect((await issue.botComments()).filter(({ body }) => body.includes("answered rev-1"))).toEqual([]);
   });
 
+  test("a question at the top level is answered in its thread, and plans nothing", { tags: "long" }, async ({
+    world,
+  }) => {
+    const room = await joinRoom(world, startRoom);
+    world.agent.script({ answer: [{ result: { status: "answer", summary: "It is a story: README.md:1" } }] });
+    await world.up();
+    await room.isHeard();
+
+    await room.say("lead", "ask demo");
+    await room.hears("What would you like to know?");
+    await room.reactsTo(await room.say("lead", "ask demo What is this?"));
+
+    await (await room.threadOf(1)).hears("It is a story");
+    expect(world.agent.runs().map(({ task }) => [task.role, task.question])).toEqual([["answer", "What is this?"]]);
+  });
+
   test("the sender of a file is told that no agent gets it, and a file alone answers nothing", async ({ world }) => {
     const room = await joinRoom(world, startRoom);
     world.agent.script({ plan: [{ result: { status: "questions", questions: ["Which colour?"] } }] });

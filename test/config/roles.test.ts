@@ -19,6 +19,7 @@ test("a role's own agent comes before agent and reviewer, and roles merge with t
     review: "strong",
     repair: "cheap",
     relevance: "coder",
+    answer: "coder",
   });
   expect([...agentNamesOf(demo)].toSorted()).toEqual(["cheap", "coder", "strong"]);
 });

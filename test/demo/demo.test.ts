@@ -38,6 +38,10 @@ test("with no terminal the demo goes from a failing test to a merged pull reques
     "SHIP",
     "\\+ +const oddCents",
     "pull request #2 is merged and the issue is closed",
+    "@forgehand review",
+    "src/discount.js:2: `discount\\(999, 10\\)` gives 899.1",
+    "@forgehand ask Where",
+    "/src/commit/[0-9a-f]{40}/src/bill.js#L2",
     "init` asks",
   ];
   expect(output).toMatch(new RegExp(story.join("[^]*")));

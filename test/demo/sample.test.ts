@@ -66,11 +66,14 @@ test("the plan has one milestone, reports the failing tests and says that a scri
   expect(plan.summary).toContain("script, not from a model");
 });
 
-test.each(["architecture", "plan_review", "relevance"])("the %s role finishes and changes nothing", (role) => {
-  const sample = checkOutSample();
-  expect(sample.runAgent(role).status).toBe(roleOf(role).result);
-  expect(sample.git("status", "--porcelain")).toBe("");
-});
+test.each(["architecture", "plan_review", "relevance", "answer"])(
+  "the %s role finishes and changes nothing",
+  (role) => {
+    const sample = checkOutSample();
+    expect(sample.runAgent(role).status).toBe(roleOf(role).result);
+    expect(sample.git("status", "--porcelain")).toBe("");
+  },
+);
 
 test("any other issue gets a question", () => {
   const result = checkOutSample().runAgent("plan", { number: 2, title: "Support euros", body: "" });

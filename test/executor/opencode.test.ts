@@ -9,7 +9,12 @@ import { apiError, MODEL_KEY, say, startScriptedModel, TOKENS_PER_REPLY, useTool
 import { DONE, PLAN, test, until } from "./bench.ts";
 
 const LONG = { tags: "long", timeout: 400_000 };
-const RESULTS = { plan: PLAN, done: DONE, verdict: { status: "verdict", verdict: "SHIP", findings: [] } };
+const RESULTS = {
+  plan: PLAN,
+  done: DONE,
+  answer: { status: "answer", summary: "It greets." },
+  verdict: { status: "verdict", verdict: "SHIP", findings: [] },
+};
 
 const shell = (command) => useTool("bash", { command, description: "Run it" });
 const finish = (result) => say(JSON.stringify(result));

@@ -197,3 +197,45 @@ test("an MCP client lists, reads and answers, and approves only with the flag", 
   ]);
   expect([...mcp.garbled, ...trusted.garbled]).toEqual([]);
 });
+
+test("questions from a shell and from MCP are answered there, with links, and take follow-ups", {
+  tags: "long",
+}, async ({ world }) => {
+  const answers = ["It is in `README.md:1`, not in gone.js:3.", "Nobody knows.", "One file."];
+  world.agent.script({
+    answer: [...answers.map((summary) => ({ result: { status: "answer", summary } })), { exit: 3 }],
+  });
+  await world.up();
+  const issue = issueOn(world, 1);
+
+  const first = await world.run("ask", "demo", "Where is the title?", "--as", "second");
+  expect(first).toMatchObject({ code: 0, stdout: expect.stringContaining("not in gone.js:3.") });
+  const [link, url] = /\[README\.md:1\]\((\S+\/src\/commit\/[\da-f]{40}\/README\.md\?display=source#L1)\)/.exec(
+    first.stdout,
+  );
+  expect(await (await fetch(url)).text()).toContain('id="L1"');
+  await issue.hears(link);
+  await until("the record issue to close", async () => (await issue.read()).state === "closed");
+  expect(await issue.item()).toMatchObject({ stage: "done", owner: "second", origin: "request" });
+  expect((await issue.read()).body).toContain("second asked this question on the command line");
+
+  const second = await world.run("ask", "demo#1", "Who wrote it", "--json", "--as", "lead");
+  expect(JSON.parse(second.stdout)).toMatchObject({ item: "demo#1", state: "answered", answer: "Nobody knows." });
+  expect(world.agent.runs("answer")[1].task).toMatchObject({
+    question: "Who wrote it",
+    earlierAnswers: [{ question: "Where is the title?" }],
+  });
+
+  const mcp = await mcpClient(world, "--as", "lead");
+  expect((await mcp.raw("ask", { text: "Of what?" })).isError).toBe(true);
+  expect(await mcp.call("ask", { project: "demo", text: "approve" })).toMatchObject({
+    item: "demo#2",
+    answer: "One file.",
+  });
+
+  expect(await world.run("ask", "demo", "Will this fail?", "--as", "lead")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("There is no answer on demo#3"),
+  });
+  expect(world.agent.runs("plan")).toEqual([]);
+});

@@ -16,6 +16,7 @@ const ROLE_BY_HEADING = {
   "# Review a milestone": "review",
   "# Review a pull request": "review",
   "# Does this issue still apply?": "relevance",
+  "# Answer a question about the code": "answer",
 };
 
 /** The role of the last prompt in a message. A prompt that got no answer may share its message with the next. */

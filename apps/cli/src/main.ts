@@ -173,6 +173,14 @@ clientCommand("new")
   .option("--json", "print JSON")
   .action(lazy(async () => (await import("./commands/client.ts")).newItem));
 
+clientCommand("ask")
+  .description("ask about a project's code, and wait for the answer")
+  .argument("<where>", "a configured project, or project#issue to follow up there")
+  .argument("<text...>", "the question, or - for standard input")
+  .option("--no-wait", "print where the answer will be, and exit")
+  .option("--json", "print JSON")
+  .action(lazy(async () => (await import("./commands/client.ts")).ask));
+
 clientCommand("requests")
   .description("list new work that waits for the forge or was refused, and retry or dismiss it")
   .addArgument(new Argument("[action]").choices(["retry", "dismiss"]))

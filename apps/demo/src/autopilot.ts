@@ -1,4 +1,5 @@
 import { Fault } from "@forgehand/shared/fault";
+import { playColleague } from "./colleague.ts";
 import { type Moment, nextMoment } from "./moments.ts";
 import { narrate } from "./narrate.ts";
 import type { Scene } from "./set-up.ts";
@@ -26,7 +27,7 @@ export async function playOperator(scene: Scene): Promise<void> {
         await forge.merge(moment.pr);
         break;
       case "done":
-        if (moment.pr && (await forge.pull(moment.pr)).merged) return;
+        if (moment.pr && (await forge.pull(moment.pr)).merged) return playColleague(scene);
         throw failure("the issue was closed with no merged pull request");
       case "question":
         throw await unexpectedAsk(scene);

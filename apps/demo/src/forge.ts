@@ -4,7 +4,7 @@ import { BOT_SCOPES, createAccount } from "./gitea/accounts.ts";
 import { giteaApi } from "./gitea/api.ts";
 import { addWebhook, createRepository, mergePullRequest } from "./gitea/repositories.ts";
 import type { LocalGitea } from "./gitea/server.ts";
-import { SAMPLE, sampleFiles, sampleIssue } from "./sample.ts";
+import { type OWN_CHANGE, SAMPLE, sampleFiles, sampleIssue } from "./sample.ts";
 
 /** The first issue of a new repository. */
 export const ISSUE = 1;
@@ -37,18 +37,24 @@ export async function createDemoForge(gitea: LocalGitea) {
 
     addWebhook: (target: string, secret: string) => addWebhook(url, operator, fullName, { target, secret }),
     assignIssue: () => api.post(`${repo}/issues`, { ...sampleIssue(), assignees: [bot.login] }),
-    comment: (body: string) => api.post(`${issue}/comments`, { body }),
+    comment: (body: string, number = ISSUE) => api.post(`${repo}/issues/${number}/comments`, { body }),
+    async openOwnPull({ title, path, text }: typeof OWN_CHANGE): Promise<Pull> {
+      const [head, content] = ["discounts", Buffer.from(text).toString("base64")];
+      await api.post(`${repo}/contents/${path}`, { message: title, new_branch: head, content });
+      const made = await api.post<{ number: number; html_url: string }>(`${repo}/pulls`, { title, head, base: "main" });
+      return { number: made.number, url: made.html_url, state: "open" };
+    },
     merge: ({ number }: Pull) => mergePullRequest(url, operator, fullName, number),
 
     pull: ({ number }: Pull) => api.get<PullRequest>(`${repo}/pulls/${number}`),
     diff: async ({ number }: Pull) => (await api.get<string | undefined>(`${repo}/pulls/${number}.diff`)) ?? "",
     /** What the bot has written on the pull request, in order: its reviews with their notes, and its replies. */
-    async reviewTrail({ number }: Pull): Promise<string[]> {
+    async reviewTrail({ number }: Pull, types = ["review", "comment"]): Promise<string[]> {
       type Entry = { type: string; body: string; review_id: number; user: { login: string } | null };
       const trail: string[] = [];
       const timeline = await api.get<Entry[]>(`${repo}/issues/${number}/timeline`);
       for (const { type, body, review_id: review, user } of timeline) {
-        if (user?.login !== bot.login || (type !== "review" && type !== "comment")) continue;
+        if (user?.login !== bot.login || !types.includes(type)) continue;
         const notes =
           type === "review" ? await api.get<Note[]>(`${repo}/pulls/${number}/reviews/${review}/comments`) : [];
         trail.push([body, ...notes.map((note) => `${note.path}:${note.position}: ${note.body}`)].join("\n\n"));

@@ -36,6 +36,11 @@ export async function startForgehand({ file, serverToken }: Configuration, agent
     logTail: () =>
       existsSync(logFile) ? readFileSync(logFile, "utf8").trimEnd().split("\n").slice(-LOG_LINES_SHOWN).join("\n") : "",
     item: async () => (await call("listItems")).items.find(({ issue }) => issue === ISSUE),
+    /** Undefined until that issue or pull request has an item. */
+    async detail(number: number) {
+      const item = (await call("listItems")).items.find(({ issue }) => issue === number);
+      return item && call("readItem", { id: item.id });
+    },
     problems: async () => (await call("listProblems")).problems,
   };
 }

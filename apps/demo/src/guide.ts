@@ -1,3 +1,4 @@
+import { playColleague } from "./colleague.ts";
 import { type Moment, nextMoment } from "./moments.ts";
 import { narrate } from "./narrate.ts";
 import type { Scene } from "./set-up.ts";
@@ -5,9 +6,12 @@ import type { Scene } from "./set-up.ts";
 /** Follows the item and says what to do in the browser, until the scene's signal aborts. */
 export async function guidePerson(scene: Scene): Promise<void> {
   let moment: Moment | null = null;
+  let hasShownMore = false;
   while (!scene.signal.aborted) {
     moment = await nextMoment(scene, moment, null);
     await narrate(scene, moment);
+    if (moment.kind === "done" && !hasShownMore) await playColleague(scene);
+    hasShownMore ||= moment.kind === "done";
     advise(scene, moment);
   }
 }

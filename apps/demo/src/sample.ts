@@ -28,3 +28,12 @@ export function runSampleTests(): { name: string; passed: boolean }[] {
   });
   return [...stdout.matchAll(/^(not )?ok \d+ - (.+)$/gm)].map(([, not, name = ""]) => ({ name, passed: !not }));
 }
+
+/** The operator's own pull request, which has a fault for the review to find. */
+export const OWN_CHANGE = {
+  title: "Add discounts",
+  path: "src/discount.js",
+  text: "export function discount(cents, percent) {\n  return cents - (cents * percent) / 100;\n}\n",
+};
+
+export const QUESTION = "Where are amounts rounded?";

@@ -1,7 +1,8 @@
 import { revSchema, textSchema } from "@forgehand/shared/api";
+import { Fault } from "@forgehand/shared/fault";
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { z } from "zod";
-import type { Client } from "@forgehand/client";
+import { askAndWait, type Client } from "@forgehand/client";
 import { itemInput, type ReadAsks } from "./reading-tools.ts";
 import { toolResult } from "./results.ts";
 
@@ -73,6 +74,28 @@ export function addWritingTools(server: McpServer, client: Client, read: ReadAsk
       annotations: writes,
     },
     (request) => toolResult(client.start(request).then(({ item }) => item)),
+  );
+
+  server.registerTool(
+    "ask",
+    {
+      title: "Ask about the code",
+      description:
+        "Has a coding agent answer a question from a project's code, with links to lines, and waits for it. No code is changed. With `project` it opens an issue as the record. With `item` it asks there, and follows up on earlier answers. If `state` is `pending`, do not ask again: read_item gives the answer later, in `answers`.",
+      inputSchema: {
+        project: z.string().optional().describe("A name from list_projects. Give this or `item`"),
+        item: itemInput.optional(),
+        text: textSchema.describe("The question"),
+        // Many clients give up on a call after a minute.
+        waitSeconds: z.int().min(0).max(3_600).default(50).describe("Keep it below this client's own time limit"),
+      },
+      annotations: writes,
+    },
+    async ({ project, item, text, waitSeconds }, { signal }) => {
+      const question = item ? { item, text } : project && { project, text };
+      if (!question) return toolResult(Promise.reject(new Fault("bad_usage", "Give a `project` or an `item`.")));
+      return toolResult(askAndWait(client, question, { waitMs: waitSeconds * 1_000, signal }));
+    },
   );
 
   if (!allowApprove) return;

@@ -28,7 +28,7 @@ export function openClient(options: ClientOptions, channel: DirectChannel, kinds
     nudge: (type: Nudge["type"], id: string) => call(type, { id, body: signed({}) }),
     requests: () => call("listRequests"),
     settleRequest: (action: "retry" | "dismiss", id: string) => call(`${action}Request`, { id, body: signed({}) }),
-    start: async (request: Pick<BodyOf<"startItem">, "project" | "text" | "allGates">) =>
+    start: async (request: Pick<BodyOf<"startItem">, "project" | "text" | "allGates" | "isQuestion">) =>
       startSchema.parse(await call("startItem", { body: signed(request) })),
   };
 }

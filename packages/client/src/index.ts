@@ -1,3 +1,4 @@
+export { askAndWait } from "./ask.ts";
 export { type Client, openClient } from "./client.ts";
 export type { ClientOptions } from "./connection.ts";
 export { apiCalls } from "./http.ts";

@@ -69,6 +69,7 @@ export type NewWorkRequest = {
   text: string;
   operator: string;
   allGates: boolean;
+  isQuestion?: boolean;
   source: MessageSource | { channel: "schedule"; name: string };
   /** When it was written, for a source that can be read again. */
   at?: string;

@@ -16,6 +16,8 @@ export type ForgeKind = ForgeKindSettings & {
   templateFolders: string[];
   /** The same for CODEOWNERS, and how it reads that file's patterns. */
   codeOwners: { folders: string[]; syntax: "globs" | "expressions" };
+  /** A file at a commit is at `REPOSITORY/route/COMMIT/PATH`. The query `asSource` shows the lines of one that it renders. */
+  filePages: { route: string; asSource: string };
   /** Domains, besides the forge's own, that serve its repositories' files. */
   contentDomains?: string[];
   /** Where pushing a workflow file to `folder` takes a right of its own. `refusal` matches what git prints without it. */

@@ -45,3 +45,6 @@ export function recordedItemOf(body: string): string | null {
 export function digestOf(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 32);
 }
+
+/** In the first line of a question's record issue. After a restore, nothing else may tell it from a request for work. */
+export const ASKED_A_QUESTION = "asked this question";

@@ -11,8 +11,8 @@ import { serve } from "./serve.ts";
 
 async function storeRequest(tx: Tx, request: NewWorkRequest) {
   const placed = await addWorkRequest(tx, request);
-  const { project, operator, allGates } = request;
-  const same = { id: placed.id, project, operator, allGates, text: storable(request.text) };
+  const { project, operator, allGates, isQuestion } = request;
+  const same = { id: placed.id, project, operator, allGates, isQuestion, text: storable(request.text) };
   if (!(await tx.workRequest.count({ where: same }))) throw keyTaken();
   return placed;
 }
@@ -31,12 +31,14 @@ export function serveNewItems(app: FastifyInstance, { config, db, queues }: Cont
       const known = [...config.projects.keys()].join(", ");
       throw refusal(400, `There is no project "${body.project}". The projects are: ${known}.`);
     }
+    if (body.isQuestion && body.allGates) throw refusal(400, "A question has no gates. Leave out allGates.");
     const request = {
       key: `direct/${body.key ?? randomUUID()}`,
       project: project.name,
       text: body.text,
       operator: ownerOfNewWork(config, project, body.operator),
       allGates: body.allGates,
+      isQuestion: body.isQuestion,
       source: { channel: body.channel },
     };
     const { id, wakeUp } = await db.$transaction((tx) => storeRequest(tx, request));

@@ -33,14 +33,14 @@ export function serveRequests(app: FastifyInstance, { config, db, queues }: Cont
 
   serve(app, "retryRequest", async ({ params }) => {
     const request = await requireRequest(params.id);
-    const { id, project, text, operator, allGates } = request;
+    const { id, project, text, operator, allGates, isQuestion } = request;
     if (!request.isRefused) throw refusal(409, "That request was not refused, so it needs no retry.");
     if (!config.projects.has(project)) {
       throw refusal(409, `There is no project "${project}" any more. Start new work with this text in another.`);
     }
     const askedAgain = { project, text, createdAt: { gt: request.createdAt } };
     if (request.isDismissed && (await db.workRequest.count({ where: askedAgain }))) return list();
-    const again = { key: `retry/${id}`, project, text, operator, allGates, source: sourceOf(request) };
+    const again = { key: `retry/${id}`, project, text, operator, allGates, isQuestion, source: sourceOf(request) };
     queues.wakeAll([(await db.$transaction((tx) => addWorkRequest(tx, again))).wakeUp]);
     return list();
   });

@@ -6,7 +6,7 @@ import { loadStoredIssue, type StoredIssue, type Version } from "./stored-issue.
 import { type OwnIssue, readOwnIssue } from "./own-issue.ts";
 import { readPersonsPull } from "./persons-pull.ts";
 import { type KnownPull, readPull } from "./pull-reading.ts";
-import type { RecordedRequest } from "./record-issue.ts";
+import { asAsked, type RecordedRequest } from "./record-issue.ts";
 import { takeSnapshot } from "./snapshot.ts";
 import type { SyncTarget } from "./target.ts";
 import { eventsOf, isOpen, type OrderedEvent, type People } from "./timeline.ts";
@@ -132,9 +132,11 @@ export async function readIssue(target: SyncTarget, hints: Hint[]): Promise<Sync
   if (!issue) return { ...result, events, version: null, files: [], blockers: [] };
   const { version, files, blockers } = await takeSnapshot(target, { ...own, issue, stored, events });
   const read = version ? [happened(`snapshot/${version.number}`, { type: "issue.read", issue: version.snapshot })] : [];
+  const firstHandover = own.timeline.find(({ order }) => order === startsAt)?.id;
+  const happenings = events.map((event) => asAsked(event, request, firstHandover));
   return {
     ...result,
-    events: [...read, ...events, ...readings.flatMap((reading) => reading.events)],
+    events: [...read, ...happenings, ...readings.flatMap((reading) => reading.events)],
     version,
     files,
     blockers,

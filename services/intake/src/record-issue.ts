@@ -1,13 +1,23 @@
-import type { Origin } from "@forgehand/shared/domain";
-import { digestOf, type Issue, recordedItemOf } from "@forgehand/forges";
-import { type WorkRequest, clearProblem, requestProblem } from "@forgehand/db";
+import { DIRECT_CHANNELS, type MessageSource, type Origin } from "@forgehand/shared/domain";
+import { ASKED_A_QUESTION, digestOf, type Issue, recordedItemOf } from "@forgehand/forges";
+import { type KeyedEvent, type WorkRequest, clearProblem, requestProblem } from "@forgehand/db";
 import type { StoredIssue } from "./stored-issue.ts";
 import type { SyncTarget } from "./target.ts";
 
 /** What a record issue stands for. */
 export type RecordedRequest = Pick<
   WorkRequest,
-  "id" | "operator" | "channel" | "schedule" | "chat" | "allGates" | "text" | "digest" | "issue"
+  | "id"
+  | "operator"
+  | "channel"
+  | "schedule"
+  | "chat"
+  | "messageId"
+  | "allGates"
+  | "isQuestion"
+  | "text"
+  | "digest"
+  | "issue"
 >;
 
 /** After a backup is restored, the issue may be all that is left of the request. It goes to the forge's first operator. */
@@ -15,12 +25,15 @@ function restoredRequest({ context, project }: SyncTarget, id: string, issue: Is
   const operator = [...context.config.operators.values()].find(({ accounts }) => accounts.has(project.forge))?.name;
   if (!operator) return null;
   const { body: text, number } = issue;
+  const isQuestion = /^_.*/m.exec(text)?.[0].includes(ASKED_A_QUESTION) ?? false;
   return {
     id,
     operator,
     channel: "issue",
     schedule: null,
     chat: null,
+    messageId: null,
+    isQuestion,
     allGates: false,
     text,
     digest: null,
@@ -56,7 +69,22 @@ export function asRequested(issue: Issue, request: RecordedRequest): Issue {
   return digestOf(issue.body) === request.digest ? { ...issue, body: request.text } : issue;
 }
 
+function sourceOf({ channel, chat, messageId }: RecordedRequest): MessageSource {
+  if (chat !== null) return { channel: "chat", chat, messageId, outside: true };
+  return { channel: DIRECT_CHANNELS.find((each) => each === channel) ?? "API" };
+}
+
+/** The handover that a question's record issue begins with is that question. A later one starts work, as on any issue. */
+export function asAsked(keyed: KeyedEvent, request: RecordedRequest | null, firstHandover?: string): KeyedEvent {
+  const { key, event } = keyed;
+  if (!request?.isQuestion || key !== `forge/${firstHandover}` || event.type !== "issue.assigned") return keyed;
+  const { operator, text } = request;
+  const words = { operator, text: `/ask\n${text}`, source: sourceOf(request), saw: null };
+  return { key, event: { type: "message", ...words, at: event.at } };
+}
+
 export function originOf(request: RecordedRequest | null): Origin {
   if (request?.schedule) return { kind: "schedule", name: request.schedule };
+  if (request?.isQuestion) return { kind: "request", by: request.operator, channel: request.channel, isQuestion: true };
   return request ? { kind: "request", by: request.operator, channel: request.channel } : { kind: "issue" };
 }

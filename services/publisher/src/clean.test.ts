@@ -101,3 +101,12 @@ test("a head that looks like a rule does not hide a table, nor a line separator 
   expect(cleanMarkdown("| - |\n| - |\n| 1 | drop auth |")).toContain("\\| 1 \\| drop auth \\|");
   expect(cleanMarkdown("```js \u2028drop auth\n```")).toBe("```\njs \u2028drop auth\n```");
 });
+
+test("a link to a file's lines on the forge stays a link only if its text names those lines", () => {
+  const page = `/a/b/src/commit/${"c".repeat(40)}/src/my_file.ts#L2-L4`;
+  const cited = `See [src/my\\_file.ts:2-4](${FORGE}${page}).`;
+  expect(cleanMarkdown(cited)).toBe(cited);
+  expect(cleanMarkdown(`[src/other.ts:2-4](${FORGE}${page})`)).toContain("]\\(");
+  expect(cleanMarkdown(cited.replace(FORGE, "https://example.net"))).toContain("]\\(");
+  expect(cleanMarkdown(cited.replace("L4", 'L4 "hidden"'))).toContain("]\\(");
+});

@@ -1,4 +1,4 @@
-import { withoutClosing, withoutMarkers, withoutMentions } from "@forgehand/shared/text";
+import { citationLabel, linesCitedBy, withoutClosing, withoutMarkers, withoutMentions } from "@forgehand/shared/text";
 import MarkdownIt from "markdown-it";
 
 // With HTML and link definitions off, it sees the blocks that will be left once those have become text.
@@ -9,6 +9,7 @@ const FENCE_OPENING = /^([ >\t]*(?:(?:[-+*]|\d{1,9}[.)])[ >\t]+){0,10})(`{3,}(?=
 const LANGUAGE = /^(?!(?:math|mermaid|geojson|topojson|stl)$)[\w+#.-]{0,20}$/i;
 const CELL_BORDER = /(?<!\\)\|/;
 const OWN_PAGE = /^\/[\w.-]+\/[\w.-]+\/(?:issues|pulls?)\/\d+(?:#issuecomment-\d+)?\)/;
+const MAX_PAGE_LENGTH = 1_500;
 const MAX_QUOTE_CHANGES = 50;
 
 /**
@@ -40,6 +41,14 @@ function withFenceWordsShown(line: string): string[] {
   return !fence || LANGUAGE.test(words.trim()) ? [line] : [prefix + fence, prefix.replace(/[^>\t]/g, " ") + words];
 }
 
+/** A link to a file's lines hides nothing if its text names them. `at` is where the text ends. */
+function isCitation(prose: string, at: number, forgeUrl: string): boolean {
+  if (!prose.startsWith(forgeUrl, at + 2)) return false;
+  const start = at + 2 + forgeUrl.length;
+  const cited = linesCitedBy(/^[^)]*(?=\))/.exec(prose.slice(start, start + MAX_PAGE_LENGTH))?.[0] ?? "");
+  return cited !== null && prose.endsWith(`[${citationLabel(cited)}`, at);
+}
+
 /** HTML, images, formulas and links' targets and titles can hold words that a reader never sees. They become text. */
 function cleanProse(prose: string, forgeUrls: string[]): string {
   const isOwnPage = (at: number) =>
@@ -47,7 +56,9 @@ function cleanProse(prose: string, forgeUrls: string[]): string {
       (url) => prose.startsWith(url, at) && OWN_PAGE.test(prose.slice(at + url.length, at + url.length + 300)),
     );
   const shown = prose
-    .replace(/\]\(/g, (link, at: number) => (isOwnPage(at + 2) ? link : "]\\("))
+    .replace(/\]\(/g, (link, at: number) =>
+      isOwnPage(at + 2) || forgeUrls.some((url) => isCitation(prose, at, url)) ? link : "]\\(",
+    )
     .replace(/<(?=[A-Za-z/!?])/g, "&lt;")
     .replaceAll("![", "!\\[")
     .replaceAll("]:", "]\\:")

@@ -1,6 +1,14 @@
 import { RecordIssueEffect, whereSaid } from "@forgehand/shared/domain";
 import { explain, isFault } from "@forgehand/shared/fault";
-import { digestOf, type Forges, isHandedOver, recordedItemOf, recordIdentity, withMarker } from "@forgehand/forges";
+import {
+  ASKED_A_QUESTION,
+  digestOf,
+  type Forges,
+  isHandedOver,
+  recordedItemOf,
+  recordIdentity,
+  withMarker,
+} from "@forgehand/forges";
 import { type Context, notYet } from "@forgehand/queue";
 import {
   addHints,
@@ -28,10 +36,14 @@ function titleOf(text: string, project: string): string {
   return `${start.replace(/\s\S{0,20}$/, "").trimEnd()}…`;
 }
 
-function bodyOf({ id, operator, schedule, channel }: WorkRequest, text: string, forge: ReturnType<Forges>): string {
+function bodyOf(
+  { id, operator, schedule, channel, isQuestion }: WorkRequest,
+  text: string,
+  forge: ReturnType<Forges>,
+): string {
   const origin = schedule
     ? `_The schedule \`${schedule}\` opened this for ${operator}._`
-    : `_${operator} asked for this ${whereSaid(channel)}._`;
+    : `_${operator} ${isQuestion ? ASKED_A_QUESTION : "asked for this"} ${whereSaid(channel)}._`;
   return withMarker(recordIdentity(id), cleanToFit(forge, `${origin}\n\n${text}`));
 }
 

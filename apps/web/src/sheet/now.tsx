@@ -5,6 +5,7 @@ import { PullLink } from "../board/item-parts.tsx";
 import { SetAside } from "../board/troubles.tsx";
 import { useSetAside } from "../data/queries.ts";
 import { Markdown } from "../text/markdown.tsx";
+import { Answers } from "./answers.tsx";
 import { Ask } from "./ask.tsx";
 import { Hosts } from "./hosts.tsx";
 import { Log } from "./log.tsx";
@@ -80,6 +81,7 @@ export function Now({ item, ask }: { item: ItemDetail; ask: AskView | undefined 
           <Log key={run.number} itemId={item.id} run={run.number} hasEnded={run.state === "ended"} />
         </section>
       )}
+      <Answers answers={item.answers} />
       {item.milestones.length > 0 && <Milestones milestones={item.milestones} />}
       {!item.ask && asked}
     </div>

@@ -71,7 +71,7 @@ function Body({ item }: { item: ItemDetail }) {
           ))}
         </div>
       </Tabs>
-      {!hasEnded(item) && (
+      {(!hasEnded(item) || item.answers.length > 0) && (
         <Composer {...{ item, reading, showsAsk }} draft={draftAt(reading.seen)} showAsk={() => show("now")} />
       )}
     </IssueUrl>

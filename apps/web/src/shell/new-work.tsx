@@ -1,5 +1,5 @@
 import type { BodyOf } from "@forgehand/shared/api";
-import { Alert, Button, Checkbox, Modal, NativeSelect, Stack, Textarea } from "@mantine/core";
+import { Alert, Button, Checkbox, Modal, NativeSelect, SegmentedControl, Stack, Textarea } from "@mantine/core";
 import { useSessionStorage } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { type SyntheticEvent, useState } from "react";
@@ -18,6 +18,8 @@ function Form() {
   const project = names.find((name) => name === chosen) ?? names[0] ?? "";
   const [text, setText] = useSessionStorage({ key: "forgehand-new", defaultValue: "", getInitialValueInEffect: false });
   const [allGates, setAllGates] = useState(false);
+  const [job, setJob] = useState<string>("Build");
+  const isQuestion = job === "Ask";
   const { operator, isUnknown } = useOperator();
   const start = useMutation({
     mutationFn: (body: BodyOf<"startItem">) => postOnce<{ id: string; stage?: string }>("items", body),
@@ -31,29 +33,32 @@ function Form() {
 
   function submit(event: SyntheticEvent) {
     event.preventDefault();
-    start.mutate({ project, text, allGates, operator, channel: "board" });
+    start.mutate({ project, text, ...(isQuestion ? { isQuestion } : { allGates }), operator, channel: "board" });
   }
 
   return (
     <Stack component="form" onSubmit={submit}>
       <NativeSelect label="Project" data={names} value={project} onChange={(event) => choose(event.target.value)} />
+      <SegmentedControl aria-label="Job" data={["Build", "Ask"]} value={job} onChange={setJob} />
       <Textarea
-        label="What should be done?"
-        description="This becomes an issue, with the first line as its title. Nothing is built until a plan is approved."
+        label={isQuestion ? "What would you like to know?" : "What should be done?"}
+        description={`This becomes an issue, with the first line as its title. ${isQuestion ? "An agent answers from the code, and changes nothing." : "Nothing is built until a plan is approved."}`}
         rows={6}
         data-autofocus
         value={text}
         onChange={(event) => setText(event.target.value)}
       />
-      <Checkbox
-        label="Also ask about the architecture, and before each milestone"
-        checked={allGates}
-        onChange={(event) => setAllGates(event.target.checked)}
-      />
+      {!isQuestion && (
+        <Checkbox
+          label="Also ask about the architecture, and before each milestone"
+          checked={allGates}
+          onChange={(event) => setAllGates(event.target.checked)}
+        />
+      )}
       <YouAre untilChosen />
       {start.error && <Alert color="red">{start.error.message}</Alert>}
       <Button type="submit" loading={start.isPending} disabled={isUnknown || !text.trim()}>
-        Start planning
+        {isQuestion ? "Ask the question" : "Start planning"}
       </Button>
     </Stack>
   );

@@ -1,3 +1,4 @@
+import { linesCitedBy } from "@forgehand/shared/text";
 import { createContext, createElement, Fragment, memo, type ReactNode, use } from "react";
 import { parseMarkdown, type Token } from "./parse-markdown.ts";
 import { outsideLink, visible } from "./visible.ts";
@@ -5,10 +6,12 @@ import { outsideLink, visible } from "./visible.ts";
 /** The address of the issue that the text is about. */
 export const IssueUrl = createContext("");
 
-/** Only a link to the item's own ask, or to the pull request that it names, goes without its target. */
+/** Only a link to the item's own ask, or to the pull request or the lines that it names, goes without its target. */
 function speaksForItself(label: ReactNode, target: string, issueUrl: string): boolean {
   if (typeof label !== "string" || !issueUrl) return false;
   if (/^rev-\d+$/.test(label)) return target.replace(/#issuecomment-\d+$/, "") === issueUrl;
+  const [, forge = "", repository = ""] = /^(.*)(\/[^/]+\/[^/]+\/)(?:issues|pulls?)\/\d+$/.exec(issueUrl) ?? [];
+  if (forge && target.startsWith(forge + repository) && linesCitedBy(target.slice(forge.length)) === label) return true;
   return /^#\d+$/.test(label) && target === issueUrl.replace(/issues\/\d+$/, `pulls/${label.slice(1)}`);
 }
 

@@ -9,6 +9,7 @@ export const forgejo: ForgeKind = {
   openSetup: async (...args) => (await import("./index.ts")).forgejoSetup(...args),
   ciPaths: [".forgejo/{workflows,actions}"],
   templateFolders: ["", ".forgejo/", ".gitea/", ".github/", "docs/"],
+  filePages: { route: "src/commit", asSource: "display=source" },
   codeOwners: { folders: ["", "docs/", ".gitea/", ".forgejo/"], syntax: "expressions" },
   // A proxy may pass only /api/v1. The version there ends in the Gitea that it forked from: 12.0.0+gitea-1.22.0.
   isGiteaFork: async (version, hasVersionAt) => version.includes("+gitea-") || hasVersionAt("/api/forgejo/v1/version"),

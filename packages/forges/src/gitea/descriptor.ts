@@ -9,6 +9,7 @@ export const gitea: ForgeKind = {
   openSetup: async (...args) => (await import("./setup.ts")).giteaSetup(...args),
   ciPaths: [".gitea/{workflows,actions}"],
   templateFolders: ["", ".gitea/", ".github/"],
+  filePages: { route: "src/commit", asSource: "display=source" },
   codeOwners: { folders: ["", "docs/", ".gitea/"], syntax: "expressions" },
   settings: () =>
     z

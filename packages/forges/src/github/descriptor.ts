@@ -11,6 +11,7 @@ export const github: ForgeKind = {
   hostedUrl,
   ciPaths: [".github/{workflows,actions}"],
   templateFolders: [".github/", "", "docs/"],
+  filePages: { route: "blob", asSource: "plain=1" },
   codeOwners: { folders: [".github/", "", "docs/"], syntax: "globs" },
   contentDomains: ["githubusercontent.com"],
   workflowRight: {

@@ -69,12 +69,13 @@ export const messageRoutes = {
   startItem: {
     method: "POST",
     url: "/items",
-    summary: "Start work, with a record issue",
+    summary: "Start work or ask a question, with a record issue",
     description: "202 if the item is not there after 10 seconds. 422 if the forge would not open the issue.",
     body: z.strictObject({
       project: name,
       text: textSchema,
       allGates: z.boolean().default(false).describe("Also ask about the architecture, and before each milestone"),
+      isQuestion: z.boolean().optional().describe("Answer the text from the code, into the item's `answers`"),
       ...sender,
     }),
     response: { 201: itemSchema, 202: z.object({ id: z.string().describe("The id that the item will have") }) },

@@ -11,3 +11,4 @@ export { quote } from "./shell.ts";
 export { isLocalHost, isStockPassword, isStockWord, isWordPassword } from "./stock-passwords.ts";
 export { oneLine, visible } from "./visible.ts";
 export * from "./mentions.ts";
+export { citationLabel, linesCitedBy } from "./line-links.ts";

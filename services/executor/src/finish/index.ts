@@ -11,6 +11,7 @@ import type { Clean } from "../log/text.ts";
 import { messagesRead } from "../messages.ts";
 import { reportedUsage } from "../spend.ts";
 import { collectState } from "../state/collect.ts";
+import { withLinks } from "./answer.ts";
 import { readChecks } from "./checks.ts";
 import { failure } from "./failure.ts";
 import { readLeftOut } from "./left-out.ts";
@@ -74,7 +75,8 @@ export async function finish(
   const ending = { state, usage, hasWorked };
   if (commits.kind === "collected") {
     const oversized = kind && progress.restoresOversized ? "settled" : undefined;
-    return recordEnd(job, { ...ending, outcome, added: commits.added, leftOut, read, oversized });
+    const linked = await withLinks(job, progress, outcome);
+    return recordEnd(job, { ...ending, outcome: linked, added: commits.added, leftOut, read, oversized });
   }
   const oversized = commits.kind === "oversized" ? "left" : undefined;
   const lost = failure({ headline: commits.problem, output, exitCode: exit?.code, at: exit?.at });

@@ -9,6 +9,8 @@ import { StateKey } from "../state/store.ts";
 export const Progress = z.object({
   /** The commit that the work builds on. It is recorded before the launch, and every later try keeps to it. */
   base: z.string(),
+  /** The commit that was checked out. Runs that an earlier release began do not say. */
+  start: z.string().optional(),
   /** Where it was launched. Runs that an earlier release began do not say. */
   place: Location.optional(),
   /** Null for the project's checks. */

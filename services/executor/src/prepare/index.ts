@@ -81,6 +81,7 @@ export async function prepare(job: Job, draft: string, knownBase: string | null)
 
   const progress: Progress = {
     base,
+    start,
     place: job.location,
     agent: agent && { kind: agent.kind, program: job.clean(agent.command[0] ?? "") },
     author,

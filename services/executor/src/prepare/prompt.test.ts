@@ -178,3 +178,10 @@ test("the review of a person's pull request judges it by its description, and sp
   expect(text).toMatch(/^# Review a pull request\n.*what its description says/s);
   expect(text).not.toContain("the milestone's acceptance checks");
 });
+
+test("the answer role is given its question after the earlier ones, and a planner is told that it may answer", () => {
+  const question = { text: "And why?", earlier: [{ question: "Where is it?", answer: "In greet.js." }] };
+
+  expect(prompt("answer", { question })).toMatch(/Where is it\?.*In greet\.js\..*## The question.*And why\?/s);
+  expect(prompt("plan")).toContain('"status": "answer"');
+});

@@ -27,3 +27,9 @@ test.each([
 ])("%j names no project, and the nearest is %j", (text, nearest) => {
   expect(read(text)).toMatchObject({ kind: "unknown_project", nearest });
 });
+
+test("`ask` with a project's name is a question, and `new` is none", () => {
+  expect(read("Ask demo: where is it?")).toMatchObject({ kind: "new", text: "where is it?", isQuestion: true });
+  expect(read("new demo Is it?")).toMatchObject({ isQuestion: false });
+  expect(read("ask Sam about lunch?")).toEqual({ kind: "unknown_project", name: "Sam", nearest: null });
+});

@@ -5,7 +5,7 @@ import { openingOf, readMessage } from "./read-message.ts";
 
 /** What a message means at a chat's top level, where most of what people say is not meant for the bot. */
 export type RoomWords =
-  | { kind: "new"; project: string; text: string; allGates: boolean }
+  | { kind: "new"; project: string; text: string; allGates: boolean; isQuestion: boolean }
   | { kind: "command"; command: Command; line: string }
   /** `nearest` is the project that was probably meant. */
   | { kind: "unknown_project"; name: string; nearest: string | null }
@@ -25,12 +25,13 @@ export function readRoomWords(text: string, projects: string[]): RoomWords {
   const opening = openingOf(text, "");
   if (opening.kind !== "line") return { kind: "talk" };
 
-  const [, verb, name = "", rest = ""] = /^(new|use) ([\w.-]{0,62}\w)[:,.!]?(?: (.*))?$/i.exec(opening.line) ?? [];
+  const [, verb, name = "", rest = ""] = /^(new|use|ask) ([\w.-]{0,62}\w)[:,.!]?(?: (.*))?$/i.exec(opening.line) ?? [];
   if (verb) {
     const project = lookUp(name, projects);
+    const isQuestion = verb.toLowerCase() === "ask";
     if (typeof project !== "string") return project;
     const request = [rest, opening.below, opening.above].filter(Boolean).join("\n\n");
-    return { kind: "new", project, text: request, allGates: verb.toLowerCase() === "use" };
+    return { kind: "new", project, text: request, allGates: verb.toLowerCase() === "use", isQuestion };
   }
 
   const reading = readMessage(text, "");

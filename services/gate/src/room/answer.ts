@@ -111,7 +111,7 @@ export async function answerInRoom(room: RoomContext): Promise<RoomAnswer> {
     const isCommand = words.kind === "new" || (words.kind === "command" && !hasText(words.command));
     return isCommand ? { reply: editedMessage(true, { channel: "chat" }) } : {};
   }
-  const above = words.kind === "new" ? null : await requestIn(room, message.thread);
+  const above = words.kind === "new" && !words.isQuestion ? null : await requestIn(room, message.thread);
   if (above) return belowRequest(room, above.id);
 
   switch (words.kind) {
@@ -124,11 +124,12 @@ export async function answerInRoom(room: RoomContext): Promise<RoomAnswer> {
     case "command":
       return onCommand(room, words.command, words.line);
     case "new": {
-      const { project, text, allGates } = words;
+      const { project, text, allGates, isQuestion } = words;
       if (message.thread !== null) return { reply: say.onlyAtTopLevel() };
-      if (text === "" && !allGates) return { reply: say.requestMissing(project) };
+      if (text === "" && !allGates)
+        return { reply: isQuestion ? say.questionMissing(project) : say.requestMissing(project) };
       const { operator, at } = message;
-      const request = { key: `chat/${key}`, project, text, allGates, operator, source: sourceOf(room), at };
+      const request = { key: `chat/${key}`, project, text, allGates, isQuestion, operator, source: sourceOf(room), at };
       return { accepted: true, wakeUp: (await store.addWorkRequest(tx, request)).wakeUp };
     }
   }

@@ -54,6 +54,7 @@ export function roomHelp(projects: string[]): string {
     bullets([
       "`new <project> <what to build>` to start work",
       "`use <project> <what to build>` to start it with a stop at the architecture, the plan and each milestone",
+      "`ask <project> <question>` to get an answer from the code",
       "`status` to hear what waits for you",
       "`vm block <name> <reason>` and `vm ready <name>`",
       "`pause` and `unpause`, with a project's name if you like",
@@ -70,7 +71,8 @@ export const belongsInThread = (waiting: Listing) =>
 
 export const notUnderstood = () => "That is no command of mine, so I have done nothing. `help` lists them.";
 
-export const onlyAtTopLevel = () => "New work starts at the top level, not in a thread, so I have done nothing.";
+export const onlyAtTopLevel = () =>
+  "New work and questions start at the top level, not in a thread, so I have done nothing.";
 
 export const notBegun = () =>
   "That work has not begun yet, so I have not used this. Please say it again in the item's own thread, once it appears.";
@@ -83,6 +85,9 @@ export const couldNotHandle = () =>
 
 export const requestMissing = (project: string) =>
   `What should I build? Say ${code(`new ${project} <what to build>`)}.`;
+
+export const questionMissing = (project: string) =>
+  `What would you like to know? Say ${code(`ask ${project} <question>`)}.`;
 
 export const unknownProject = (name: string, nearest: string | null, projects: string[]) =>
   sentences(

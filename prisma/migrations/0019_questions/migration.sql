@@ -1,0 +1,1 @@
+ALTER TABLE "WorkRequest" ADD COLUMN "isQuestion" BOOLEAN NOT NULL DEFAULT false;
