@@ -37,7 +37,7 @@ test.each(ROLES)("the %s role may ask, or report a broken VM or a used-up quota"
 test.each([
   [[], "not a JSON object"],
   [{}, "has no status"],
-  [{ status: "done", summary: "x" }, 'the status "done", and the plan role must give one of: plan, questions'],
+  [{ status: "done", summary: "x" }, 'the status "done", and the plan role must give one of: plan, answer, questions'],
 ])("%j is no plan, and the reason says why", (given, reason) => {
   expect(readResult(given, "plan", clean).reason).toContain(reason);
 });
@@ -111,7 +111,7 @@ test("a result file that is not JSON is not quoted", () => {
 test("a model that may not ask is not offered questions", () => {
   const { properties } = resultJsonSchema({ role: "plan", mayAsk: false });
 
-  expect(properties.status.enum).toEqual(["plan", "reimage"]);
+  expect(properties.status.enum).toEqual(["plan", "answer", "reimage"]);
   expect(properties).not.toHaveProperty("questions");
 });
 

@@ -86,6 +86,9 @@ const itemDetailSchema = z
     refusedHosts: z.array(z.string()).describe("Hosts that its runs were kept from. The runs chose these names"),
     allowedHosts: z.array(z.string()).describe("Hosts that an operator has allowed with `allow host`"),
     evidence: sheet.evidence.unwrap().describe("Whether the pushed commit's tests fail without its change"),
+    answers: sheet.answers
+      .unwrap()
+      .describe("The last 10 questions, oldest first. `answer` and `failure` are Markdown"),
     asks: z.array(askSchema).describe("The last 50, oldest first"),
     runs: z.array(runSchema).describe("The last 200, oldest first"),
     history: z.array(historyEntrySchema).describe("The last 200 entries, oldest first"),
