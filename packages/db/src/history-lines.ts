@@ -60,6 +60,7 @@ const LINES: { [Type in Event["type"]]?: (event: EventOf<Type>) => Line } = {
   "issue.assigned": ({ login, operator }) =>
     line("issue", operator ? `${operator} asked for the work.` : `${login}, who is no operator, asked for the work.`),
   "issue.unassigned": ({ login }) => line("issue", `${login} unassigned the bot or removed its label.`),
+  "review.requested": ({ login }) => line("pull", `${login} asked for a review.`),
   "issue.closed": ({ login }) => line("issue", `${login} closed the issue.`),
   "issue.deleted": () => line("issue", "The issue was deleted."),
   message: ({ operator, source, text }) => line("message", `${operator} wrote ${whereSaid(source.channel)}.`, text),

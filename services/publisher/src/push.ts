@@ -1,8 +1,8 @@
 import { kindOf } from "@forgehand/config";
-import type { EffectOf, Violation } from "@forgehand/shared/domain";
+import { type EffectOf, isForgeHead, type Violation } from "@forgehand/shared/domain";
 import { Fault } from "@forgehand/shared/fault";
 import { FORGE_KINDS } from "@forgehand/forges/registry";
-import { findTip, gitFault, tryTransfer, unresolvedIn } from "@forgehand/git";
+import { fetchBranch, findTip, gitFault, mergeBases, tryTransfer, unresolvedIn } from "@forgehand/git";
 import { findPersonsPull, requireProject } from "@forgehand/db";
 import type { Job } from "./job.ts";
 import { lfsOfPush } from "./lfs.ts";
@@ -36,6 +36,14 @@ export async function pushWork(job: Job, push: Push): Promise<void> {
   throw new Fault("push_refused", `The push to ${push.branch} failed: the branch exists, with other commits on it.`);
 }
 
+/** Where work on a fork's commits left the base branch. A pull request's bare head does not say so itself. */
+async function forkPointOf(job: Job, { cache, remote }: LocalCopy, { base, work }: Pick<Push, "base" | "work">) {
+  if (!(await findPersonsPull(job.context.db, job.itemId))?.isFork) return undefined;
+  if (!isForgeHead(work)) return work.base;
+  const baseTip = await fetchBranch(cache, remote, base, job.lease.signal);
+  return (await mergeBases(cache, work.head, baseTip))[0] ?? baseTip;
+}
+
 /**
  * Puts the work on its branch, if the path policy lets it. It never forces, so it is safe to repeat and cannot undo
  * anybody's commits: false means that the branch has some which the work lacks.
@@ -43,12 +51,12 @@ export async function pushWork(job: Job, push: Push): Promise<void> {
 export async function pushLoaded(
   job: Job,
   { cache, remote }: LocalCopy,
-  { branch, work, scope }: Push,
+  { branch, base, work, scope }: Push,
 ): Promise<boolean> {
   const { config } = job.context;
   const { protectedPaths } = requireProject(config, job.repository);
   const lfs = lfsOfPush(job, remote);
-  const forkedAt = (await findPersonsPull(job.context.db, job.itemId))?.isFork ? work.base : undefined;
+  const forkedAt = await forkPointOf(job, { cache, remote }, { base, work });
   const rules = { scope, protectedPaths, secrets: config.secrets, lfs, forkedAt };
   const [unresolved, refused] = await Promise.all([
     unresolvedIn(cache, work.head),

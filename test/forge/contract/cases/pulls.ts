@@ -19,6 +19,24 @@ export function pullCases() {
     expect(await remote.findPulls(branch, new Date(began.getTime() + 86_400_000))).toEqual([]);
   });
 
+  test("a person's pull request shows where it is from, and who asked for whose review", async (scene) => {
+    const { remote, person, bot, human } = scene;
+    const { branch, head, wanted } = await scene.pushBranch("persons");
+    const number = await person.openPull(wanted);
+    expect(await remote.findPullTips(number)).toMatchObject({ branch, head, isFork: false, canPush: true });
+
+    const since = await scene.secondAfter(await scene.now());
+    await person.requestReview(number, bot);
+    await soon(async () => expect(await remote.listChanges(since)).toContainEqual(expect.objectContaining({ number })));
+    await person.withdrawReviewRequest(number, bot);
+    await soon(async () =>
+      expect((await remote.findTimeline(number)).filter((entry) => "reviewer" in entry)).toMatchObject([
+        { kind: "review_requested", actor: human, reviewer: bot },
+        { kind: "review_unrequested", actor: human, reviewer: bot },
+      ]),
+    );
+  });
+
   test("a second pull request for a branch is refused, in a way that leaves no doubt and asks for a new look", async (scene) => {
     const { remote, began } = scene;
     const { number, branch, wanted } = await scene.sharedPull();

@@ -16,6 +16,12 @@ export function commonActs(api, fullName) {
     reactionsTo: async (id) =>
       ((await api("GET", `${repo}/issues/comments/${id}/reactions`)) ?? []).map(({ content }) => content),
 
+    openPull: async ({ branch, base, title }) =>
+      (await api("POST", `${repo}/pulls`, { head: branch, base, title })).number,
+    requestReview: (number, login) =>
+      api("POST", `${repo}/pulls/${number}/requested_reviewers`, { reviewers: [login] }),
+    withdrawReviewRequest: (number, login) =>
+      api("DELETE", `${repo}/pulls/${number}/requested_reviewers`, { reviewers: [login] }),
     readPull: (number) => api("GET", `${repo}/pulls/${number}`),
     setPullState: (number, state) => api("PATCH", `${repo}/pulls/${number}`, { state }),
     setStatus: (commit, context, state, more) => api("POST", `${repo}/statuses/${commit}`, { context, state, ...more }),
