@@ -127,3 +127,23 @@ test("a fork's branch is not mistaken for ours, and its workflows need leave", L
     (await events("pull.read")).some(({ reading }) => reading.number === pull.number && reading.head === newer),
   );
 });
+
+test(
+  "an operator's assignment brings the reviews before it, and a review request does not",
+  LONG,
+  async ({ world }) => {
+    const [repo, writer] = [await start(world), apiOf("writer")];
+    async function reviewed(head) {
+      await writer.post(`${repo}/contents/${head}`, { new_branch: head, content: btoa(head) });
+      const opened = await writer.post(`${repo}/pulls`, { head, base: "main", title: head });
+      await pullOn(world, opened.number).review("COMMENT", `Rename ${head}`);
+      return opened;
+    }
+    await (await adopt(world, await reviewed("requested"))).last("pull.read");
+    await issueOn(world, (await reviewed("assigned")).number).assign();
+
+    const payloadsOf = (type) => world.sql(`SELECT payload FROM "Event" WHERE type = '${type}'`);
+    await until("the assignment", async () => (await payloadsOf("issue.assigned"))[0]);
+    expect(await payloadsOf("pull.feedback")).toMatchObject([{ payload: { text: "Rename assigned" } }]);
+  },
+);

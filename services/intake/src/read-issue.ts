@@ -1,4 +1,4 @@
-import { byOrder, type Entry, type ForgeRepository, type SortKey } from "@forgehand/forges";
+import { byOrder, type Entry, type ForgeRepository, handoverIn, type SortKey } from "@forgehand/forges";
 import { happened, type Hint, type KeyedEvent, sentAsks } from "@forgehand/db";
 import { readFeedback } from "./feedback.ts";
 import type { StoredFile } from "./brief.ts";
@@ -9,7 +9,7 @@ import { type KnownPull, readPull } from "./pull-reading.ts";
 import { asAsked, type RecordedRequest } from "./record-issue.ts";
 import { takeSnapshot } from "./snapshot.ts";
 import type { SyncTarget } from "./target.ts";
-import { eventsOf, isOpen, type OrderedEvent, type People } from "./timeline.ts";
+import { authorOf, eventsOf, isOpen, type OrderedEvent, type People } from "./timeline.ts";
 import { withUnreadFiles } from "./unread-files.ts";
 
 /** What a sync found that Postgres does not have yet. */
@@ -75,12 +75,14 @@ async function feedbackEvents(
   return events;
 }
 
-/** Reviews from before the item began are history, as comments are. */
+/** Reviews from before the item began are history, unless an operator began it by handing the pull request over. */
 async function feedbackOnPersonsPull(remote: ForgeRepository, own: OwnIssue, stored: StoredIssue | null) {
   const { issue, timeline, people, startsAt } = own;
   if (!issue?.isPull) return [];
   const events = await feedbackEvents(remote, [issue.number], new Map([[issue.number, timeline]]), people, stored);
-  return events.filter(({ order }) => order >= startsAt);
+  const first = timeline.find(({ order }) => order === startsAt);
+  const isHandedOver = first && handoverIn(first, people) === "given" && authorOf(first, people);
+  return isHandedOver ? events : events.filter(({ order }) => order >= startsAt);
 }
 
 function deletionEvents({ issue }: OwnIssue, pulls: Timelines): KeyedEvent[] {
