@@ -22,17 +22,19 @@ export function pullCases() {
   test("a person's pull request shows where it is from, and who asked for whose review", async (scene) => {
     const { remote, person, bot, human } = scene;
     const { branch, head, wanted } = await scene.pushBranch("persons");
-    const number = await person.openPull(wanted);
-    expect(await remote.findPullTips(number)).toMatchObject({ branch, head, isFork: false, canPush: true });
+    const theirs = await person.openPull(wanted);
+    expect(await remote.findPullTips(theirs)).toMatchObject({ branch, head, isFork: false, canPush: true });
 
+    // A GitHub App cannot be asked for a review, so the bot does the asking.
+    const { number } = await scene.openPull("requested");
     const since = await scene.secondAfter(await scene.now());
-    await person.requestReview(number, bot);
+    await remote.requestReview(number, human);
     await soon(async () => expect(await remote.listChanges(since)).toContainEqual(expect.objectContaining({ number })));
-    await person.withdrawReviewRequest(number, bot);
+    await person.withdrawReviewRequest(number, human);
     await soon(async () =>
       expect((await remote.findTimeline(number)).filter((entry) => "reviewer" in entry)).toMatchObject([
-        { kind: "review_requested", actor: human, reviewer: bot },
-        { kind: "review_unrequested", actor: human, reviewer: bot },
+        { kind: "review_requested", actor: bot, reviewer: human },
+        { kind: "review_unrequested", actor: human, reviewer: human },
       ]),
     );
   });

@@ -18,8 +18,6 @@ export function commonActs(api, fullName) {
 
     openPull: async ({ branch, base, title }) =>
       (await api("POST", `${repo}/pulls`, { head: branch, base, title })).number,
-    requestReview: (number, login) =>
-      api("POST", `${repo}/pulls/${number}/requested_reviewers`, { reviewers: [login] }),
     withdrawReviewRequest: (number, login) =>
       api("DELETE", `${repo}/pulls/${number}/requested_reviewers`, { reviewers: [login] }),
     readPull: (number) => api("GET", `${repo}/pulls/${number}`),
