@@ -66,6 +66,8 @@ const LINES: { [Type in Event["type"]]?: (event: EventOf<Type>) => Line } = {
   message: ({ operator, source, text }) => line("message", `${operator} wrote ${whereSaid(source.channel)}.`, text),
   "message.edited": ({ operator, source, text }) =>
     line("message", `A message of ${operator} ${whereSaid(source.channel)} was edited.`, text),
+  mention: ({ login, isOperator, place, text }) =>
+    line("message", `${login}${isOperator ? "" : ", who is no operator,"} addressed the bot in a ${place}.`, text),
   replay: ({ operator, channel }) => line("message", `${operator} asked for a replay ${whereSaid(channel)}.`),
   redeliver: ({ operator, channel, rev }) =>
     line("message", `${operator} asked ${whereSaid(channel)} for rev-${rev} to be posted again.`),

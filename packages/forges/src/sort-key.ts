@@ -9,3 +9,6 @@ export const sortKeyOfId = (id: number): SortKey => String(id).padStart(16, "0")
 export function byOrder(one: { order: SortKey }, other: { order: SortKey }): number {
   return Number(one.order > other.order) - Number(one.order < other.order);
 }
+
+/** Before every entry of a timeline. */
+export const FIRST_SORT_KEY: SortKey = "0";

@@ -27,5 +27,6 @@ export function policyOf(config: Config, project: ProjectConfig, allGates: boole
     askMs,
     budget: { runs: itemRuns, tokens: itemTokens ?? undefined, usd: itemUsd ?? undefined },
     people: mentionNames(config),
+    operators: [...config.operators.values()].flatMap(({ accounts }) => accounts.get(project.forge) ?? []),
   };
 }

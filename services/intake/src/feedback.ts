@@ -95,18 +95,24 @@ function eventsIn(review: Review, texts: ReviewText[], { number, people, known }
   });
 }
 
+/** What anybody has said in a pull request's reviews. */
+export async function readReviewTexts(remote: ForgeRepository, timeline: Entry[], number: number) {
+  const reviews = (await remote.listReviews(number)).filter(({ state }) => state !== "pending");
+  // Anybody's review can hold an operator's reply, which Gitea files under the review that began the thread.
+  const withComments = reviews.filter(({ comments }) => comments > 0).map(({ id }) => id);
+  const comments = await remote.listReviewComments(number, withComments);
+  return reviews.map((review) => {
+    const own = comments.filter(({ reviewId }) => reviewId === review.id);
+    return { review, texts: textsIn(review, own, timeline) };
+  });
+}
+
 /** What operators have said in a pull request's reviews. Read its timeline first, so that nothing before a merge is missed. */
 export async function readFeedback(
   remote: ForgeRepository,
   timeline: Entry[],
   context: ReadContext,
 ): Promise<OrderedEvent[]> {
-  const reviews = (await remote.listReviews(context.number)).filter(({ state }) => state !== "pending");
-  // Anybody's review can hold an operator's reply, which Gitea files under the review that began the thread.
-  const withComments = reviews.filter(({ comments }) => comments > 0).map(({ id }) => id);
-  const comments = await remote.listReviewComments(context.number, withComments);
-  return reviews.flatMap((review) => {
-    const own = comments.filter(({ reviewId }) => reviewId === review.id);
-    return eventsIn(review, textsIn(review, own, timeline), context);
-  });
+  const reviews = await readReviewTexts(remote, timeline, context.number);
+  return reviews.flatMap(({ review, texts }) => eventsIn(review, texts, context));
 }

@@ -2,7 +2,7 @@ import type { Change } from "@forgehand/forges";
 import type { Context } from "@forgehand/queue";
 import { type Hint, type Repository, syncGroup, type Tx } from "@forgehand/db";
 
-/** The issues that these changes concern: those with an item, those that one waits for, and those that `mayBeWork`. */
+/** The issues that these changes concern: those with an item, those that one waits for, those that `mayBeWork`, and people's pull requests. */
 export async function hintsFor(
   tx: Tx,
   repositoryId: number,

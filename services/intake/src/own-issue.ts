@@ -11,6 +11,7 @@ import {
   sameLogin,
 } from "@forgehand/forges";
 import type { IssueSnapshot } from "@forgehand/shared/domain";
+import { firstMention, postsOn } from "./mentions.ts";
 import { isByPerson, standingReviewRequest } from "./persons-pull.ts";
 import type { StoredIssue } from "./stored-issue.ts";
 import { asRequested, requestOf, type RecordedRequest } from "./record-issue.ts";
@@ -22,7 +23,7 @@ export type OwnIssue = {
   /** Null once it has been deleted. */
   issue: Issue | null;
   timeline: Entry[];
-  /** The handover that its item began with. */
+  /** The handover or the mention that its item began with. */
   startsAt: SortKey;
   request: RecordedRequest | null;
   people: People;
@@ -42,7 +43,7 @@ export async function inspectRepository({ forge, project, repository }: SyncTarg
   };
 }
 
-/** An issue that has no item gets one only if it is open and handed to the bot now. Only a timeline shows a review request. */
+/** Open and handed to the bot now. Only its timeline shows whether a person's pull request is, or awaits the bot's review. */
 const isNewWork = (issue: Issue | null, identity: BotIdentity) =>
   issue !== null && issue.open && (issue.isPull ? isByPerson(issue, identity) : isHandedOver(issue, identity));
 
@@ -74,21 +75,24 @@ export async function readOwnIssue(target: SyncTarget, stored: StoredIssue | nul
   const { forge, remote } = target;
   const identity = { bot: await forge.bot(), label: forge.config.label };
   const found = await remote.findIssue(target.issue);
-  if (!stored && !isNewWork(found, identity)) return null;
+  const isWork = isNewWork(found, identity);
+  // The bot's own pull requests stay with their issue's item.
+  if (!stored && (!found || (found.isPull && sameLogin(found.author, identity.bot)))) return null;
 
   const request = found && sameLogin(found.author, identity.bot) ? await requestOf(target, found, stored) : null;
   if (request === "duplicate") return null;
   const issue = found && request ? asRequested(found, request) : found;
 
-  const [timeline, baseState] = await Promise.all([
-    issue ? remote.findTimeline(target.issue).then((entries) => entries ?? []) : [],
-    stored ? null : inspectRepository(target),
-  ]);
-  const startsAt = stored?.startsAt ?? (issue && standingHandover(issue, timeline, identity)?.order);
-  if (!startsAt) {
-    // The issue can show its label or assignee before its timeline does.
-    if (issue && isHandedOver(issue, identity)) await target.allowForLag();
-    return null;
-  }
-  return { issue, timeline, startsAt, request, people: peopleOf(target, identity, request), baseState };
+  const people = peopleOf(target, identity, request);
+  const timeline = (issue && (await remote.findTimeline(target.issue))) ?? [];
+  if (stored) return { issue, timeline, startsAt: stored.startsAt, request, people, baseState: null };
+  if (!issue) return null;
+
+  const handover = isWork ? standingHandover(issue, timeline, identity) : undefined;
+  // The issue can show its label or assignee before its timeline does.
+  if (isWork && !handover && isHandedOver(issue, identity)) await target.allowForLag();
+  const mention = await firstMention(target, people, await postsOn(target, issue, timeline, people));
+  const [first] = [handover, mention].filter((each) => each !== undefined).sort(byOrder);
+  if (!first) return null;
+  return { issue, timeline, startsAt: first.order, request, people, baseState: await inspectRepository(target) };
 }

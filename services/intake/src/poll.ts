@@ -1,8 +1,10 @@
 import { isFault } from "@forgehand/shared/fault";
-import { type ForgeRepository, type Forges, isHandedOver } from "@forgehand/forges";
+import { mentionsIn } from "@forgehand/shared/text";
+import { type Change, type ForgeRepository, type Forges, isHandedOver, sameLogin } from "@forgehand/forges";
 import { type Context, type Lease, type NextTurn, serveLeasedGroups } from "@forgehand/queue";
 import { addHints, type Hint, Prisma, type Repository } from "@forgehand/db";
 import { hintsFor, wakeSyncs } from "./hints.ts";
+import { namesBot } from "./mentions.ts";
 import { hasChanged } from "./pull-reading.ts";
 import { knownRepository, matchRepository, type Poll } from "./repository.ts";
 import { nextPolls, type PollPlan, planPoll } from "./poll-plan.ts";
@@ -10,8 +12,21 @@ import { nextPolls, type PollPlan, planPoll } from "./poll-plan.ts";
 /** A change can be stamped a moment before it becomes visible, so each poll reaches back past the last. */
 const OVERLAP_MS = 2_000;
 
+const sinceLastPoll = ({ polledAt }: Repository) => polledAt && new Date(polledAt.getTime() - OVERLAP_MS);
+
 const changesIn = ({ forge }: Poll, repository: Repository) =>
-  forge.repository(repository).listChanges(repository.polledAt && new Date(repository.polledAt.getTime() - OVERLAP_MS));
+  forge.repository(repository).listChanges(sinceLastPoll(repository));
+
+/** The numbers on which somebody has mentioned the bot in a comment. A new comment is a change too, so an idle poll does not ask. */
+async function mentionedIn({ forge }: Poll, repository: Repository, changes: Change[]): Promise<number[]> {
+  const since = sinceLastPoll(repository);
+  if (!since || changes.every(({ isPull }) => isPull)) return [];
+  const bot = await forge.bot();
+  const comments = await forge.repository(repository).listRecentComments(since);
+  return comments.flatMap(({ number, author, body }) =>
+    !sameLogin(author, bot) && namesBot(mentionsIn(body), bot) ? number : [],
+  );
+}
 
 /** An empty feed needs neither the forge's clock nor proof of the repository's name, since `polledAt` can stay. */
 async function isQuiet(poll: Poll, repository: Repository): Promise<boolean> {
@@ -28,10 +43,14 @@ async function readFeed(poll: Poll, known: Repository | null): Promise<Repositor
   const { repository, facts } = await matchRepository(poll, known);
   const identity = { bot: await forge.bot(), label: forge.config.label };
   const changes = await changesIn(poll, repository);
+  const mentioned = await mentionedIn(poll, repository, changes);
+  const mayBeWork = (issue: Change) =>
+    isHandedOver(issue, identity) || mentioned.includes(issue.number) || namesBot(issue.mentions, identity.bot);
+  const clocks = { polledAt: facts.readAt, heardFrom: repository.heardFrom ?? facts.readAt };
   const hints = await lease.commit(async (tx) => {
-    const changed = await hintsFor(tx, repository.id, changes, (issue) => isHandedOver(issue, identity));
+    const changed = await hintsFor(tx, repository.id, changes, mayBeWork);
     await addHints(tx, changed);
-    await tx.repository.updateMany({ where: { id: repository.id }, data: { polledAt: facts.readAt } });
+    await tx.repository.updateMany({ where: { id: repository.id }, data: clocks });
     return changed;
   });
   wakeSyncs(context, repository, hints, "poll");
@@ -52,7 +71,9 @@ async function pollProject(context: Context, forges: Forges, name: string, lease
   const known = await knownRepository(poll);
   const plan: PollPlan = known ? await planPoll(context.db, known) : { looksUp: true, pulls: [], hints: [] };
   const repository =
-    known?.polledAt && !plan.looksUp && (await isQuiet(poll, known)) ? known : await readFeed(poll, known);
+    known?.polledAt && known.heardFrom && !plan.looksUp && (await isQuiet(poll, known))
+      ? known
+      : await readFeed(poll, known);
 
   const hints = [...plan.hints, ...(await lookAtPulls(forge.repository(repository), repository.id, plan.pulls))];
   await lease.commit(async (tx) => {

@@ -3,6 +3,7 @@ import { happened, type Hint, type KeyedEvent, sentAsks } from "@forgehand/db";
 import { readFeedback } from "./feedback.ts";
 import type { StoredFile } from "./brief.ts";
 import { loadStoredIssue, type StoredIssue, type Version } from "./stored-issue.ts";
+import { commentsOn, mentionEvents, postsOn, reviewsOn } from "./mentions.ts";
 import { type OwnIssue, readOwnIssue } from "./own-issue.ts";
 import { readPersonsPull } from "./persons-pull.ts";
 import { type KnownPull, readPull } from "./pull-reading.ts";
@@ -49,7 +50,7 @@ async function timelineEvents(
     ...own.timeline.map((entry) => ({ ...entry, pull: null })),
     ...[...pulls].flatMap(([pull, timeline]) => timeline?.map((entry) => ({ ...entry, pull })) ?? []),
   ];
-  return eventsOf(entries, {
+  const events = eventsOf(entries, {
     people: own.people,
     startsAt: own.startsAt,
     personsPull: own.issue?.isPull ? own.issue.number : undefined,
@@ -57,6 +58,13 @@ async function timelineEvents(
     asks: stored ? await sentAsks(context.db, stored.itemId) : [],
     known: stored?.events ?? new Map(),
   });
+  // Only an item that began with a mention has events before its first handover.
+  const handover = events.findIndex(({ event }) => event.type === "issue.assigned");
+  return events.map((each, index) =>
+    each.event.type === "message" && (handover === -1 || index < handover)
+      ? { ...each, event: { ...each.event, beforeHandover: true } }
+      : each,
+  );
 }
 
 async function feedbackEvents(
@@ -83,6 +91,28 @@ async function feedbackOnPersonsPull(remote: ForgeRepository, own: OwnIssue, sto
   const first = timeline.find(({ order }) => order === startsAt);
   const isHandedOver = first && handoverIn(first, people) === "given" && authorOf(first, people);
   return isHandedOver ? events : events.filter(({ order }) => order >= startsAt);
+}
+
+/** A sync on the off chance looks for none: a new post is in the feed of changes, and asking about its author costs a request. */
+async function newMentions(
+  target: SyncTarget,
+  { issue, timeline, people }: OwnIssue,
+  stored: StoredIssue | null,
+  pulls: Timelines,
+  hints: Hint[],
+): Promise<OrderedEvent[]> {
+  if (!issue || hints.every(({ wordsOnly }) => wordsOnly)) return [];
+  const posts = await postsOn(target, issue, timeline, people);
+  for (const [number, entries] of pulls) {
+    if (!entries || number === issue.number) continue;
+    posts.push(...commentsOn(entries, number));
+    if (hints.some(({ pull }) => pull === number)) posts.push(...(await reviewsOn(target, number, entries)));
+  }
+  return mentionEvents(
+    target,
+    people,
+    posts.filter(({ key }) => !stored?.events.has(key)),
+  );
 }
 
 function deletionEvents({ issue }: OwnIssue, pulls: Timelines): KeyedEvent[] {
@@ -119,9 +149,13 @@ export async function readIssue(target: SyncTarget, hints: Hint[]): Promise<Sync
     ...(await feedbackEvents(remote, reviewed, pulls, own.people, stored)),
     ...(hasNews ? await feedbackOnPersonsPull(remote, own, stored) : []),
   ]);
+  const mentions = await newMentions(target, own, stored, pulls, hints);
   const deletions = onlyNew(stored, deletionEvents(own, pulls));
   if (deletions.length > 0) await target.allowForLag();
-  const events = [...(await withUnreadFiles(remote, [...fromTimelines, ...feedback].sort(byOrder))), ...deletions];
+  const events = [
+    ...(await withUnreadFiles(remote, [...fromTimelines, ...feedback, ...mentions].sort(byOrder))),
+    ...deletions,
+  ];
 
   const isQuiet = events.length === 0 && hints.every((hint) => hint.wordsOnly);
   const readings = [

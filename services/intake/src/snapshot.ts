@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { IssueSnapshot } from "@forgehand/shared/domain";
-import { digestOf, handoverIn, type Issue } from "@forgehand/forges";
+import { digestOf, handoverIn, type Issue, mentionNameOf } from "@forgehand/forges";
 import { type KeyedEvent, toJson } from "@forgehand/db";
 import { gatherBrief, gatherPullBrief, type StoredFile } from "./brief.ts";
 import { labelsByOperators } from "./labels.ts";
@@ -59,8 +59,7 @@ export async function takeSnapshot(
     url: issue.url,
     open: issue.open,
     base: baseState.base,
-    // People mention a GitHub App without the end of its login.
-    bot: people.bot.replace(/\[bot\]$/, ""),
+    bot: mentionNameOf(people.bot),
     blockers: blockers.map(({ ref, url }) => ({ ref, url })),
     obstacle: baseState.obstacle,
     ...(described && { ...described, base: described.pull.baseBranch }),

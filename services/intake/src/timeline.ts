@@ -160,11 +160,14 @@ export function eventsOf(entries: PlacedEntry[], context: ReadContext): OrderedE
   const asks = placesOfAsks(sorted, context);
   const earlier = earlierComments(sorted, context);
 
+  // An item that began with a mention is handed over later.
+  const handover = sorted.find((entry) => entry.order >= startsAt && handoverIn(entry, people) === "given");
+
   const events = sorted.flatMap((entry): OrderedEvent[] => {
     if (entry.order < startsAt) return [];
     if (entry.kind !== "comment") {
       const first = { ...earlier, ...(context.undescribed && { undescribed: true as const }) };
-      const fact = factOf(entry, entry.order === startsAt ? first : { earlier: [] }, context);
+      const fact = factOf(entry, entry === handover ? first : { earlier: [] }, context);
       return fact ? [{ key: `forge/${entry.id}`, order: entry.order, event: { ...fact, at: entry.at } }] : [];
     }
     const ask = asks.findLast(({ order }) => order < entry.order);

@@ -18,7 +18,8 @@ function concernedBy(tx: Tx, repositoryId: number, hint: WebhookHint, label: str
     tx,
     repositoryId,
     [hint],
-    ({ assignees, labels }) => assignees.length > 0 || labels.some((name) => sameLabel(name, label)),
+    ({ assignees, labels, mentions }) =>
+      assignees.length > 0 || mentions !== undefined || labels.some((name) => sameLabel(name, label)),
   );
 }
 

@@ -58,6 +58,14 @@ export const Event = z.discriminatedUnion("type", [
     /** For a review, the comments in it that were edited. */
     places: z.string().array().optional(),
   }),
+  /** Words for the bot that can start nothing: by a writer who is no operator, or in a description. */
+  event("mention", {
+    login: z.string(),
+    isOperator: z.boolean(),
+    text: z.string(),
+    place: z.enum(["comment", "review", "description"]),
+    source: MessageSource,
+  }),
   event("ask.posted", { rev: z.int(), url: z.string() }),
   /** The database was replaced by a backup. */
   event("restored", {}),

@@ -33,7 +33,7 @@ const SeenAsk = z.object({
 });
 export type SeenAsk = z.infer<typeof SeenAsk>;
 
-/** Something that an operator wrote. Nobody else's words become events. */
+/** Something that an operator wrote. Nobody else's words can start or steer work. */
 export const Message = z.object({
   type: z.literal("message"),
   operator: z.string(),
@@ -44,6 +44,8 @@ export const Message = z.object({
   about: z.int().optional(),
   /** It was passed on by a program that has not been trusted to sign anything off. */
   restricted: z.literal(true).optional(),
+  /** It stands on an issue or a pull request that had not been handed to the bot. */
+  beforeHandover: z.literal(true).optional(),
   /** How many characters were left off the end of a text that was too long. */
   cut: z.int().optional(),
   /** The names of files that came with it, and that no agent will get. */

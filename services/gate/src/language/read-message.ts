@@ -1,3 +1,4 @@
+import { mentionsIn } from "@forgehand/shared/text";
 import { type Command, hasText, parseCommand, parseJob } from "./commands.ts";
 import { isAssent, isHedged, isUrging, suggestCommand } from "./near-miss.ts";
 import { ownLines } from "./own-words.ts";
@@ -74,4 +75,11 @@ export function readMessage(text: string, bot: string): Reading {
   if (isHedged(line)) return { kind: "hedged" };
   const suggestion = suggestCommand(line);
   return suggestion ? { kind: "near_miss", suggestion } : { kind: "text" };
+}
+
+/** Whether the bot is mentioned anywhere in the writer's own words: not in a quote, in code or in a hidden comment. */
+export function mentionsBot(text: string, bot: string): boolean {
+  const names = (words: string) => mentionsIn(words).includes(bot.toLowerCase());
+  const prose = (line: string) => line.replace(/`[^`]*`/g, " ");
+  return names(text) && [...ownLines(text.split(/\r\n?|\n/))].some((line) => names(prose(line.text)));
 }

@@ -157,8 +157,8 @@ describe.each(Object.entries(STATES))("an item that is %s", (state, scene) => {
   test("takes every command that its `help` offers", () => {
     const [{ text }] = scene.when(says("help")).outward;
     const offered = [...text.matchAll(/^- `(.+?)`/gm)].map(([, command]) => command.replace(/<[^<>]+>/, "less"));
-    expect(offered.length > 0).toBe(!["abandoned", "done", undefined].includes(scene.view?.stage));
-    for (const command of offered.filter((each) => each !== "status")) {
+    expect(offered).not.toEqual([]);
+    for (const command of offered.filter((each) => !each.endsWith("status"))) {
       expect(scene.when(says(command)).outward[0], command).toMatchObject(accepted);
     }
   });

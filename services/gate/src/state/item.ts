@@ -44,6 +44,8 @@ const Policy = z.object({
   budget: Budget,
   /** What operators are mentioned by, on any forge or chat, in lower case. */
   people: texts,
+  /** Their logins on this item's forge. */
+  operators: texts.optional(),
 });
 export type Policy = z.infer<typeof Policy>;
 
@@ -79,6 +81,8 @@ const Shown = z.object({
   reviewRefused: z.literal(true).optional(),
   /** The paths that runs have had to do without. */
   lacking: texts.optional(),
+  /** The last hour's replies to writers who are no operators. */
+  replies: z.object({ login: z.string(), at: z.string() }).array().optional(),
 });
 export type Shown = z.infer<typeof Shown>;
 

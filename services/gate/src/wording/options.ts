@@ -13,7 +13,7 @@ import {
   openAsk,
   usedOf,
 } from "../state/queries.ts";
-import { bullets, code, paragraphs } from "./markdown.ts";
+import { bullets, code, paragraphs, sentences } from "./markdown.ts";
 
 type Option = [command: string, does: string];
 
@@ -146,12 +146,25 @@ export function allOptions(item: Live): Option[] {
   ];
 }
 
-export function help(item: Live): string {
+export function helpLines(item: Live): string {
   const options = allOptions(item);
   const offersHost = options.some(([command]) => command.startsWith("allow host "));
+  const all = [...options, ...(offersHost ? [] : [ALLOW_HOST])];
+  const toBot = (words: string) => code(`@${item.issue.bot} ${words}`);
+  return paragraphs(
+    bullets(all.map(([command, does]) => `${code(command)} to ${does}`)),
+    sentences(
+      `Beside the work, ${toBot("ask <question>")} gets an answer from the code.`,
+      isOnPull(item) &&
+        `On the pull request, ${toBot("review")} gets an agent's review, and ${toBot("fix <what to change>")} a change.`,
+    ),
+  );
+}
+
+export function help(item: Live): string {
   return paragraphs(
     "You can say these now:",
-    bullets([...options, ...(offersHost ? [] : [ALLOW_HOST])].map(([command, does]) => `${code(command)} to ${does}`)),
+    helpLines(item),
     "Put the command alone on the first line. Lines below it go to the agent as a note.",
   );
 }

@@ -6,6 +6,26 @@ import { soon } from "../soon.ts";
 const LONG_BODY_LENGTH = 65_536;
 
 export function commentCases() {
+  test("recent comments are listed with the issue or pull request that they stand on", async (scene) => {
+    const { remote, person, human, began, run } = scene;
+    const [issue, { number: pull }] = [await scene.openIssue("feed", "For @Some-One."), await scene.sharedPull()];
+    for (const number of [issue, pull]) await person.say(number, `${run} on ${number}`);
+
+    await soon(async () => {
+      const listed = (await remote.listRecentComments(began)).filter(({ body }) => body.startsWith(`${run} on`));
+      expect(listed).toEqual([issue, pull].map((number) => ({ number, author: human, body: `${run} on ${number}` })));
+    });
+    expect(await remote.listRecentComments(new Date((await scene.now()).getTime() + 3_600_000))).toEqual([]);
+    const { mentions, openedAt } = await remote.findIssue(issue);
+    expect(mentions).toEqual(["some-one"]);
+    expect(Date.parse(openedAt)).toBeGreaterThanOrEqual(began.getTime());
+  });
+
+  test("a person with write access is a writer, and neither the bot nor a stranger is", async (scene) => {
+    const { remote, human, bot, run } = scene;
+    expect(await remote.findWriters([bot, run, human.toUpperCase(), ""])).toEqual([human.toUpperCase()]);
+  });
+
   test("comments come back unchanged and oldest first, over several pages", async (scene) => {
     const { remote, person, wire, bot, human } = scene;
     const number = await scene.openIssue("talk");

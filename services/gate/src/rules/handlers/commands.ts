@@ -4,6 +4,7 @@ import { type Command, vmCommandOf } from "../../language/commands.ts";
 import { idle } from "../../state/changes.ts";
 import type { Item, Live, Started } from "../../state/item.ts";
 import { isConsulting, isLive, limitOf, openRecovery, usedOf } from "../../state/queries.ts";
+import { helpFor, statusOf } from "../../wording/offers.ts";
 import { help } from "../../wording/options.ts";
 import * as say from "../../wording/replies.ts";
 import { statusReport } from "../../wording/status.ts";
@@ -45,8 +46,10 @@ export function onCommand(item: Item, message: EventOf<"message">, command: Comm
       return pass({ type: command.name, project: command.project });
     default: {
       if (isLive(item)) return onItemCommand(item, message, command, note);
-      const wantsStatus = command.name === "status" && item.kind === "finished";
-      return stay(item, wantsStatus ? reply(statusReport(item)) : decline(say.notAtWork(item)));
+      if (command.name === "status") return stay(item, reply(statusOf(item)));
+      if (command.name === "help") return stay(item, reply(helpFor(item)));
+      const wasHandedOver = item.origin.kind !== "pull" && (item.kind === "finished" || item.shown.assignmentRefused);
+      return stay(item, decline(wasHandedOver ? say.notAtWork(item) : helpFor(item)));
     }
   }
 }

@@ -7,6 +7,7 @@ import { onEvidenceDue } from "./evidence.ts";
 import { onFeedback, onFeedbackDue } from "./feedback.ts";
 import { onRunHeld, onStalled, onVmReported, onWorkParked } from "./holds.ts";
 import { onAssigned, onCloseRefused, onIssueClosed, onIssueDeleted, onUnassigned } from "./issue.ts";
+import { onMention } from "./mentions.ts";
 import { onEditedMessage, onMessage } from "./messages.ts";
 import { onPullChanged, onPullPublished, onPullRead } from "./pulls.ts";
 import { onPullRefused, onWorkPushed, onWorkRefused } from "./pushes.ts";
@@ -29,6 +30,7 @@ const HANDLERS: { [Type in Event["type"]]: (item: Item, event: EventOf<Type>) =>
   "close.refused": onCloseRefused,
   message: onMessage,
   "message.edited": onEditedMessage,
+  mention: onMention,
   "ask.posted": onAskPosted,
   "ask.reminder": onReminder,
   "ask.deadline": onDeadline,

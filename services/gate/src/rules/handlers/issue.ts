@@ -12,7 +12,7 @@ import { resume } from "../transitions/resuming.ts";
 
 export function onAssigned(before: Item, assignment: EventOf<"issue.assigned">): Decision {
   const { operator, login, earlier, earlierLeftOut, undescribed, at } = assignment;
-  const noted = before.kind === "unstarted" ? addNotes(before, ...earlier) : before;
+  const noted = isLive(before) ? before : addNotes(before, ...earlier);
   const item = withShown(noted, { assignmentRefused: !operator });
   if (!item.issue) throw new Error("An assignment came before its issue was read.");
 

@@ -1,10 +1,11 @@
 // An operator's message: a command, an answer to the open ask, or a note.
-import { DIRECT_CHANNELS, type EventOf, type Message } from "@forgehand/shared/domain";
+import { DIRECT_CHANNELS, type EventOf, isOnForge, type Message } from "@forgehand/shared/domain";
 import type { Command } from "../../language/commands.ts";
 import type { Reading } from "../../language/read-message.ts";
 import { isProposal } from "../../state/ask.ts";
 import type { Item, Live } from "../../state/item.ts";
 import { hasNotes, isLive, isSteerable, openAsk } from "../../state/queries.ts";
+import { helpFor, startsNothing } from "../../wording/offers.ts";
 import * as say from "../../wording/replies.ts";
 import { acknowledge, andThen, type Decision, decline, reply, stay } from "../decision.ts";
 import { addNotes } from "../transitions/feedback.ts";
@@ -12,7 +13,7 @@ import { sendNotes } from "../transitions/steering.ts";
 import { askAnsweredBy, onAnswer } from "./answers.ts";
 import { onCommand } from "./commands.ts";
 import { onConsult, questionIn } from "./consultations.ts";
-import { gatherNotes, mayBeForBot, readingFor, withinLimits } from "./notes.ts";
+import { addressesBot, gatherNotes, mayBeForBot, readingFor, withinLimits } from "./notes.ts";
 
 /** `vm ready` is one because it trusts whatever host key the VM has now. */
 const SIGN_OFFS: Command["name"][] = ["approve", "start", "accept", "allow", "allow host", "budget", "vm ready"];
@@ -37,12 +38,29 @@ const isDirect = ({ source }: Message) => DIRECT_CHANNELS.some((channel) => chan
 
 function takeMessage(item: Item, message: EventOf<"message">): Decision {
   const read = readingFor(item, message.text);
+  const isAddressed = addressesBot(item, message.text);
+  if (!isAddressed && isOverheard(item, message, read)) return stay(addNotes(item, message.text.trim()));
+  if (isAddressed && /^@\S+$/.test(message.text.trim())) return stay(item, reply(helpFor(item)));
+  if (isAddressed && !isLive(item) && read.kind !== "command") return onIdleProse(item, message, read);
   if (read.kind === "aside" && !isForBot(item, message, read.name))
-    return mayBeForBot(item, read.name) ? stay(item, decline(say.takenForAside(read.name))) : stay(item);
+    return isAddressed || mayBeForBot(item, read.name) ? stay(item, decline(say.takenForAside(read.name))) : stay(item);
   const reading = read.kind === "aside" ? ({ kind: "text" } as const) : read;
   if (reading.kind !== "command") return isLive(item) ? onProse(item, message, reading) : takeNote(item, message);
   if (message.restricted && SIGN_OFFS.includes(reading.command.name)) return stay(item, decline(say.mayNotSignOff()));
   return onCommand(item, message, reading.command, reading.note);
+}
+
+/** Where the bot has only been spoken to, people go on talking to each other. A later plan gets their words. */
+function isOverheard(item: Item, { source, beforeHandover }: Message, reading: Reading): boolean {
+  if (isLive(item) || !isOnForge(source) || reading.kind === "command") return false;
+  return beforeHandover === true || item.origin.kind === "pull";
+}
+
+/** No work is under way that these words could be about. */
+function onIdleProse(item: Item, message: Message, reading: Reading): Decision {
+  if (reading.kind === "near_miss") return stay(item, decline(say.didYouMean(reading.suggestion)));
+  if (reading.kind === "assent" && !reading.urges) return stay(item, acknowledge(message, "noted"));
+  return stay(addNotes(item, message.text.trim()), reply(startsNothing(item)));
 }
 
 /** The API has nobody else to talk to, and `@scope/package` is a fair answer to an agent. */
@@ -86,12 +104,14 @@ function takeNote(item: Item, message: Message): Decision {
 
 /** Whoever can write to the repository can edit any comment, and it keeps its author. So an edit is nobody's word. */
 export function onEditedMessage(item: Item, edit: EventOf<"message.edited">): Decision {
-  if (!isLive(item)) return stay(item);
+  const isAddressed = addressesBot(item, edit.text);
+  if (!isLive(item) && !isAddressed) return stay(item);
   const refuse = (text: string) => repliedInPlace(stay(item, decline(text)), edit);
   if (edit.places) return refuse(say.editedReview(edit.places));
   const reading = readingFor(item, edit.text);
   const { kind } = reading;
-  const matters = kind === "command" || (!edit.known && (kind !== "aside" || mayBeForBot(item, reading.name)));
+  const matters =
+    kind === "command" || (!edit.known && (kind !== "aside" || isAddressed || mayBeForBot(item, reading.name)));
   return matters ? refuse(say.editedMessage(kind === "command", edit.source)) : stay(item);
 }
 

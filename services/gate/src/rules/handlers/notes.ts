@@ -2,7 +2,7 @@
 import type { Message } from "@forgehand/shared/domain";
 import type { Item } from "../../state/item.ts";
 import { currentPull, hasNotes, isAtRest, isLive, isOnPull, openAsk } from "../../state/queries.ts";
-import { type Reading, readMessage } from "../../language/read-message.ts";
+import { mentionsBot, type Reading, readMessage } from "../../language/read-message.ts";
 import * as say from "../../wording/replies.ts";
 import { type Decision, decline, reply, stay } from "../decision.ts";
 import { sizeOf } from "../transitions/feedback.ts";
@@ -17,6 +17,8 @@ const MAX_WAITING = 3_000_000;
 const GATHER_MS = 3_000;
 
 export const readingFor = (item: Item, text: string): Reading => readMessage(text, item.issue?.bot ?? "");
+
+export const addressesBot = (item: Item, text: string) => mentionsBot(text, item.issue?.bot ?? "");
 
 /** Only an operator is known to be a person. Any other `@name` may be a tag or a package, in words meant for the bot. */
 export const mayBeForBot = (item: Item, name: string) =>
