@@ -15,6 +15,8 @@ function resultWords(result: AgentResult): string {
       return "made a plan";
     case "done":
       return "finished";
+    case "answer":
+      return "gave an answer";
     case "verdict":
       return `gave the verdict ${result.verdict}`;
     case "questions":
