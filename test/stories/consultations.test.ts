@@ -30,7 +30,9 @@ test(
     await issue.say("@forgehand And why not?");
     await issue.hears("Nobody asked.");
     await issue.reaches({ stage: "done" });
-    expect(world.agent.runs("answer").map(({ task }) => task.question)).toEqual([
+    expect(
+      world.agent.runs("answer").map(({ task }) => ({ text: task.question, earlier: task.earlierAnswers })),
+    ).toEqual([
       { text: "Where is the greeting?", earlier: [] },
       { text: "And why not?", earlier: [{ question: "Where is the greeting?", answer: "Nowhere yet." }] },
     ]);
