@@ -147,3 +147,17 @@ test(
     expect(await payloadsOf("pull.feedback")).toMatchObject([{ payload: { text: "Rename assigned" } }]);
   },
 );
+
+test("an assignment from before Forgehand listened starts nothing", LONG, async ({ world }) => {
+  const [repo, writer] = [await start(world), apiOf("writer")];
+  // A poll that is under way writes back the time that it read.
+  await world.processes.at(-1).stop();
+  await world.sql(`UPDATE "Repository" SET "heardFrom" = now() + interval '1 hour'`);
+  await world.up();
+  await writer.post(`${repo}/contents/old`, { new_branch: "old", content: btoa("old") });
+  const { number } = await writer.post(`${repo}/pulls`, { head: "old", base: "main", title: "Old" });
+  await issueOn(world, number).assign();
+  await world.proxy.more(3, "list changes");
+  await until("the syncs", async () => (await world.sql(`SELECT 1 FROM "Hint"`)).length === 0);
+  expect(await world.sql(`SELECT 1 FROM "Item"`)).toEqual([]);
+});

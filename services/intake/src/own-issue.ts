@@ -88,7 +88,10 @@ export async function readOwnIssue(target: SyncTarget, stored: StoredIssue | nul
   if (stored) return { issue, timeline, startsAt: stored.startsAt, request, people, baseState: null };
   if (!issue) return null;
 
-  const handover = isWork ? standingHandover(issue, timeline, identity) : undefined;
+  // What was asked of the bot on a pull request before it listened there must not start work now.
+  const { heardFrom } = target.repository;
+  const counted = issue.isPull ? timeline.filter(({ at }) => heardFrom && new Date(at) >= heardFrom) : timeline;
+  const handover = isWork ? standingHandover(issue, counted, identity) : undefined;
   // The issue can show its label or assignee before its timeline does.
   if (isWork && !handover && isHandedOver(issue, identity)) await target.allowForLag();
   const mention = await firstMention(target, people, await postsOn(target, issue, timeline, people));
