@@ -93,6 +93,12 @@ const AnyAttempt = z.object({
 
 export const Attempt = z.discriminatedUnion("kind", [
   variant("unpublished", { ...AnyAttempt.shape, step: StepBeforePull }),
-  variant("published", { ...AnyAttempt.shape, step: StepOnPull, pull: PullProgress }),
+  /** `theirs`: the pull request and its branch are a person's. */
+  variant("published", {
+    ...AnyAttempt.shape,
+    step: StepOnPull,
+    pull: PullProgress,
+    theirs: z.literal(true).optional(),
+  }),
 ]);
 export type Attempt = z.infer<typeof Attempt>;

@@ -60,6 +60,8 @@ const Feedback = z.object({
   dealtWith: z.int(),
   /** These have had their answer, and are background for the rest of the milestone. */
   settled: texts,
+  /** Operators' reviews of a person's pull request, from while the bot was not looking after it. */
+  reviews: texts.optional(),
 });
 export type Feedback = z.infer<typeof Feedback>;
 
@@ -171,6 +173,10 @@ const AnyLive = History.extend({
   questionRounds: z.int(),
 });
 
+/** On a person's pull request: one `fix`, or looking after it until it ends. */
+const PullJob = z.enum(["fix", "upkeep"]);
+export type PullJob = z.infer<typeof PullJob>;
+
 const Approval = z.object({
   rev: z.int(),
   by: z.string(),
@@ -182,12 +188,16 @@ const Approval = z.object({
   feedback: texts,
   /** The rule that approved it, as it stood then. Absent if a person did. */
   rule: AutoApprove.optional(),
+  job: PullJob.optional(),
 });
 export type Approval = z.infer<typeof Approval>;
 
 const Ending = z.discriminatedUnion("how", [
   z.object({ how: z.enum(["merged", "deleted"]), at: z.string() }),
   z.object({ how: z.enum(["completed", "abandoned", "closed"]), at: z.string(), by: z.string() }),
+  /** On a person's pull request: a `fix` is done, the pull request was closed, or the bot was unassigned. */
+  z.object({ how: z.enum(["fixed", "pull_closed"]), at: z.string() }),
+  z.object({ how: z.literal("released"), at: z.string(), by: z.string() }),
   /** Nothing was built: the item only had consultations, or its planner found that no change is called for. */
   z.object({ how: z.literal("answered"), at: z.string() }),
 ]);

@@ -20,6 +20,20 @@ export const isOnPull = (item: Item): item is OnPull => item.kind === "building"
 export const isBeforePull = (item: Item): item is BeforePull =>
   item.kind === "building" && item.attempt.kind === "unpublished";
 
+/** The attempt is on the branch of a pull request that a person opened. */
+export const isOnTheirs = (item: Item): boolean => isOnPull(item) && item.attempt.theirs === true;
+
+/** A person opened this one, so it is never the bot's to close. */
+export const isTheirs = ({ issue }: History, pull: Pick<Pull, "number">) => pull.number === issue.brief.number;
+
+export function theirPull({ issue }: History) {
+  if (!issue.pull) throw new Error(`Issue ${issue.brief.number} is not a pull request.`);
+  return issue.pull;
+}
+
+/** A person's work is reviewed by an agent only on request, and is never repaired for what that finds. */
+export const hasAgentReview = (item: History) => item.policy.hasReviewer && !item.issue.pull;
+
 export const hasNotes = (item: Item) => item.feedback.notes.length > 0;
 
 /** Whether this is the run of the item's own step. */
@@ -62,7 +76,7 @@ export const isHalted = (item: Live) => item.activity.kind === "stopping" || ope
 
 /** No new plan can be made while this holds. */
 export function isBuildingOnOpenPull(item: Live): boolean {
-  return item.kind === "building" && item.pulls.some((pull) => pull.state === "open");
+  return item.kind === "building" && (!!item.issue.pull || item.pulls.some((pull) => pull.state === "open"));
 }
 
 export function currentMilestone({ approval, attempt }: Building): Milestone {
@@ -76,11 +90,13 @@ export const isLastMilestone = (item: Building) => item.attempt.milestone === it
 /** A fix for the pull request is being made, or has been made and not pushed. */
 export const hasFixUnderWay = (item: OnPull) => !["review", "merge", "done"].includes(item.attempt.step.kind);
 
-export function branchOf({ issue, attempt }: Building): string {
+function ownBranchOf({ issue, attempt }: Building): string {
   return `forgehand/issue-${issue.brief.number}/m${attempt.milestone}-${attempt.number}`;
 }
 
-export const parkedBranchOf = (item: Building) => branchOf(item).replace(/\/m(?=\d)/, "/parked-m");
+export const branchOf = (item: Building) => (isOnTheirs(item) ? theirPull(item).branch : ownBranchOf(item));
+
+export const parkedBranchOf = (item: Building) => ownBranchOf(item).replace(/\/m(?=\d)/, "/parked-m");
 
 export function scopeOf(item: Building): Scope {
   const { paths } = currentMilestone(item);
@@ -98,8 +114,10 @@ export function mergedTitles(item: History): string[] {
 }
 
 export function currentPull(item: Building): MilestonePull | null {
+  if (isOnTheirs(item)) return item.pulls.find((pull) => isTheirs(item, pull)) ?? null;
+  // A fork's branch can have any name, even this one.
   const branch = branchOf(item);
-  return item.pulls.find((pull) => pull.branch === branch) ?? null;
+  return item.pulls.find((pull) => pull.branch === branch && !isTheirs(item, pull)) ?? null;
 }
 
 /** Without what the item keeps beside it. */

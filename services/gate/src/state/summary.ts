@@ -1,6 +1,6 @@
 import type { AskKind, ItemSummary, Stage, WaitingFor } from "@forgehand/shared/domain";
 import type { Activity, Started } from "./item.ts";
-import { barePull, currentPull, isOnPull, openAsk } from "./queries.ts";
+import { barePull, currentPull, isAtRest, isOnPull, isOnTheirs, openAsk } from "./queries.ts";
 import { spentSoFar } from "./spend.ts";
 
 const WAITS: Record<AskKind, WaitingFor> = {
@@ -13,6 +13,7 @@ const WAITS: Record<AskKind, WaitingFor> = {
 
 export function stageOf(item: Started): Stage {
   if (item.kind === "planning") return "planning";
+  if (item.kind === "building" && isOnTheirs(item)) return isAtRest(item) ? "pr_open" : "working";
   if (isOnPull(item) && currentPull(item)?.state === "open") {
     const { ready, review } = item.attempt.pull;
     return item.attempt.step.kind === "review" || review.objections.length > 0 || !ready ? "reviewing" : "pr_open";
@@ -21,7 +22,7 @@ export function stageOf(item: Started): Stage {
   const [pending] = item.consultations.queue;
   // A question about work that has ended does not bring that work back.
   if (pending && item.ending.how === "answered") return pending.kind === "review" ? "reviewing" : "working";
-  return ["merged", "completed", "answered"].includes(item.ending.how) ? "done" : "abandoned";
+  return ["merged", "completed", "answered", "fixed", "released"].includes(item.ending.how) ? "done" : "abandoned";
 }
 
 export function waitOf(activity: Activity): WaitingFor | null {

@@ -5,6 +5,8 @@ import { pendingSubject } from "./queries.ts";
 
 /** What the plan that is approved, or waits for approval, was made from. Null while there is no such plan. */
 export function plannedBrief(item: Live): Brief | null {
+  // Work on a person's pull request follows an operator's words, and has no plan.
+  if (item.issue.pull) return null;
   if (item.kind === "building") return item.approval.brief;
   return pendingSubject(item)?.kind === "plan" ? item.brief : null;
 }

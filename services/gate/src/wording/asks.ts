@@ -130,7 +130,9 @@ function question(item: Live, subject: Question): Content {
         paragraphs(
           `I was ${doing(item)}, and the agent finished with no ${keptWork(item)?.changed ? "new commit, so what was wrong still is" : isOnPull(item) ? "changes left, so I have pushed nothing" : "changes, so there is no pull request"}.`,
           subject.summary && paragraphs("It said:", quote(subject.summary)),
-          !keptWork(item)?.changed && "If nothing is left to do, `project complete` closes the issue.",
+          !keptWork(item)?.changed &&
+            !item.issue.pull &&
+            "If nothing is left to do, `project complete` closes the issue.",
         ),
       ];
     case "cycle_limit":

@@ -7,6 +7,7 @@ import { spentSoFar } from "../state/spend.ts";
 import { count, duration, plain, sentences } from "./markdown.ts";
 import { howToAnswer, howToGoOn, howToReplan } from "./options.ts";
 import { amount, askLink, doing, milestoneName, pullLink, workIsKept } from "./phrases.ts";
+import { ownPullReady } from "./their-pull.ts";
 
 export const HAND_OVER_AGAIN = "unassign me and assign me again, or remove my label and add it again";
 
@@ -39,6 +40,7 @@ export function budgetReached(item: Live, unit: BudgetUnit): string {
 }
 
 export function pullReady(item: Building, pull: Pull): string {
+  if (item.issue.pull) return ownPullReady(pull, item.attempt.lateFix);
   return sentences(
     `Pull request ${pullLink(pull)} is ready for review, with ${milestoneName(item)}: “${plain(currentMilestone(item).title)}”.`,
     isLastMilestone(item)
@@ -58,6 +60,9 @@ export function pullClosedWithItem(item: History, ending: Ending): string {
     merged: `another pull request finished ${issue}`,
     completed: `the work on ${issue} was called complete`,
     answered: `${issue} needs no change`,
+    fixed: `the work on ${issue} is done`,
+    released: `I was unassigned from ${issue}`,
+    pull_closed: `the pull request for ${issue} was closed`,
     abandoned: `the work on ${issue} was abandoned`,
     closed: `${issue} was closed`,
     deleted: `${issue} was deleted`,

@@ -14,10 +14,18 @@ import {
   usedOf,
 } from "../state/queries.ts";
 import { bullets, code, paragraphs, sentences } from "./markdown.ts";
+import { noPlanHere } from "./their-pull.ts";
 
 type Option = [command: string, does: string];
 
 const ACCEPT: Option = ["accept", "overrule the agent's review and take the pull request as it is"];
+
+const ENDINGS: Option[] = [
+  ["abandon", "end the work and leave the issue open"],
+  ["project complete", "end the work and close the issue"],
+];
+
+const END_ON_PULL: Option = ["abandon", "end my work and leave this pull request as it is"];
 
 const ALLOW_HOST: Option = ["allow host <name>", "let this issue's runs reach that host"];
 
@@ -126,6 +134,7 @@ export const howToAnswer = (item: Live, subject: Subject) => replyWith(optionsOn
 export const howToGoOn = (item: Live) => replyWith(optionsNow(item));
 
 export function howToReplan(item: Live): string {
+  if (item.issue.pull) return noPlanHere();
   const revise = "`revise <what to change>`";
   if (isBuildingOnOpenPull(item)) return `For a new plan, close the open pull request, then reply ${revise}.`;
   if (item.kind === "planning" || item.activity.kind === "asking") return `For a new plan, reply ${revise}.`;
@@ -141,8 +150,7 @@ export function allOptions(item: Live): Option[] {
     ["status", "hear where things stand"],
     ...(mayCheck ? [["relevance", "have an agent check whether the issue still applies"] satisfies Option] : []),
     ...(isHalted(item) ? [] : [["stop", "stop and keep the work"] satisfies Option]),
-    ["abandon", "end the work and leave the issue open"],
-    ["project complete", "end the work and close the issue"],
+    ...(item.issue.pull ? [END_ON_PULL] : ENDINGS),
   ];
 }
 

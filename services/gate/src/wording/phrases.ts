@@ -3,7 +3,7 @@ import type { CheckResult, Pull, BudgetUnit, Violation, Work } from "@forgehand/
 import { usdFigure } from "@forgehand/shared/text";
 import type { Ask } from "../state/ask.ts";
 import type { Building, History, Live } from "../state/item.ts";
-import { keptWork } from "../state/queries.ts";
+import { isOnTheirs, keptWork } from "../state/queries.ts";
 import { bullets, bulletsOfSome, code, count, link, paragraphs, plain } from "./markdown.ts";
 
 export const askLink = (item: History, ask: Pick<Ask, "rev" | "url">) =>
@@ -12,6 +12,7 @@ export const askLink = (item: History, ask: Pick<Ask, "rev" | "url">) =>
 export const pullLink = (pull: Pull) => link(`#${pull.number}`, pull.url);
 
 export function milestoneName(item: Building): string {
+  if (item.issue.pull && !item.attempt.lateFix) return isOnTheirs(item) ? "this pull request" : "my change";
   const total = item.approval.plan.milestones.length;
   const name = total === 1 ? "the change" : `milestone ${item.attempt.milestone} of ${total}`;
   return item.attempt.lateFix ? `a late fix to ${name}` : name;

@@ -3,8 +3,11 @@ import type { Building } from "../state/item.ts";
 import { currentMilestone } from "../state/queries.ts";
 import { bullets, paragraphs, plain, quote } from "./markdown.ts";
 import { askLink, checksText, commitOf, violationList } from "./phrases.ts";
+import { ownPullLead } from "./their-pull.ts";
 
 export function pullTitle(item: Building): string {
+  const { number, title: theirs } = item.approval.brief;
+  if (item.issue.pull) return `${item.attempt.lateFix ? "Follow-up to" : "Continue"} #${number}: ${theirs}`;
   const total = item.approval.plan.milestones.length;
   const title = (item.attempt.lateFix ? "Follow-up: " : "") + currentMilestone(item).title.replace(/\s+/g, " ");
   return total === 1 ? title : `${title} (${item.attempt.milestone}/${total})`;
@@ -22,15 +25,18 @@ export function pullParts(item: Building, work: Work, checks: CheckResult[]) {
   const issue = `#${approval.brief.number}, “${plain(approval.brief.title)}”${whoAsked(origin)}`;
   const [summary = "", ...later] = item.attempt.summaries.filter(Boolean);
   const { description } = currentMilestone(item);
+  const purpose = total === 1 ? `For ${issue}.` : `Milestone ${item.attempt.milestone} of ${total} for ${issue}.`;
   const lead = paragraphs(
-    total === 1 ? `For ${issue}.` : `Milestone ${item.attempt.milestone} of ${total} for ${issue}.`,
+    approval.job && !item.attempt.lateFix ? ownPullLead(approval.brief.number) : purpose,
     item.attempt.lateFix && "Its pull request was merged before this fix could reach it.",
   );
   const record = paragraphs(
     later.length > 0 && paragraphs("Then, in later runs:", bullets(later)),
     item.attempt.leftOut.length > 0 && paragraphs("### Left out", violationList(item.attempt.leftOut)),
     "### Why",
-    `This is what plan ${askLink(item, approval)}, approved by ${plain(approval.by)}, asks for:`,
+    approval.job
+      ? `This is what ${plain(approval.by)} asked for:`
+      : `This is what plan ${askLink(item, approval)}, approved by ${plain(approval.by)}, asks for:`,
     quote(description || approval.plan.summary),
     "### Checks",
     checks.length === 0 ? `This project has no checks, so none ran on ${commitOf(work)}.` : checksText(work, checks),

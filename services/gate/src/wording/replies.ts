@@ -33,6 +33,7 @@ export function answersNothing(item: Live, answer: Answer, rev: number | null): 
 }
 
 export function doesNotAnswer(item: Live, open: Ask, answer: Answer): string {
+  if (answer.name === "revise" && item.issue.pull) return howToReplan(item);
   if (answer.name === "revise") return "I cannot plan anew while a pull request is open. Merge or close it first.";
   return sentences(`${spoken(answer)} does not answer ${askLink(item, open)}.`, howToAnswer(item, open.subject));
 }

@@ -2,13 +2,14 @@ import type { RunStep } from "@forgehand/shared/domain";
 import { costText } from "@forgehand/shared/text";
 import type { Ask } from "../state/ask.ts";
 import type { Approval, Ending, Finished, Live, Started } from "../state/item.ts";
-import { currentPull, mergedPull, parkedBranchOf, isSteerable, sentNotes } from "../state/queries.ts";
+import { currentPull, isOnTheirs, mergedPull, parkedBranchOf, isSteerable, sentNotes } from "../state/queries.ts";
 import { spentAsShown } from "../state/spend.ts";
 import { progress } from "./consultations.ts";
 import { holdText, stallText } from "./holds.ts";
 import { code, count, link, paragraphs, plain, sentences } from "./markdown.ts";
 import { howToGoOn } from "./options.ts";
 import { amount, askLink, doing, pullLink } from "./phrases.ts";
+import { jobName } from "./their-pull.ts";
 import { lateCommentsText } from "./thread.ts";
 import { stageOf, waitOf } from "../state/summary.ts";
 
@@ -20,6 +21,12 @@ export function endingText(ending: Ending): string {
       return `**Done.** ${plain(ending.by)} called it complete.`;
     case "answered":
       return "**Done,** with nothing built.";
+    case "fixed":
+      return "**Done.** I have seen to what was asked.";
+    case "released":
+      return `**Done.** ${plain(ending.by)} unassigned me, so I no longer look after this pull request.`;
+    case "pull_closed":
+      return "**Abandoned,** because the pull request was closed.";
     case "abandoned":
       return `**Abandoned** by ${plain(ending.by)}.`;
     case "closed":
@@ -76,6 +83,8 @@ function activityText(item: Live): string {
     case "awaiting_evidence":
       return "**In agent review.** I am first finding out whether the new tests fail without the change.";
     case "awaiting_merge":
+      if (isOnTheirs(item))
+        return "**Looking after this pull request.** I act on operators' reviews, red CI and conflicts.";
       return `**Waiting for review.** ${pull ? pullLink(pull) : "The pull request"} is ready for a person to read and merge.`;
     case "blocked": {
       const blockers = item.issue.blockers.map(({ ref, url }) => link(plain(ref), url));
@@ -126,7 +135,8 @@ function footer(item: Started, approval: Approval | null): string {
   const sent = isSteerable(item) ? sentNotes(item).length : 0;
   const waiting = item.kind === "finished" ? 0 : item.feedback.notes.length - sent;
   const facts = [
-    approval && `Plan ${askLink(item, approval)} approved by ${plain(approval.by)}`,
+    approval &&
+      `${approval.job ? jobName(approval.job) : "Plan"} ${askLink(item, approval)} approved by ${plain(approval.by)}`,
     runs > 0 && amount(runs, "runs"),
     tokens > 0 && amount(tokens, "tokens") + (item.spending.length > 0 ? " so far" : ""),
     costText(spent),
@@ -145,7 +155,7 @@ export function statusReport(item: Started): string {
       ? sentences(finishedText(item), stallText(item))
       : sentences(headline(item), howToGoOn(item)),
     item.kind !== "finished" && progress(item),
-    approval && checklist(item, approval),
+    approval && !approval.job && checklist(item, approval),
     item.kind !== "finished" && lateCommentsText(item),
     footer(item, approval),
   );

@@ -17,10 +17,11 @@ import { onAnswer } from "./answers.ts";
 import { onConsult } from "./consultations.ts";
 import { allowHost } from "./hosts.ts";
 import { askRelevance } from "./relevance.ts";
+import { onFix } from "./their-pull.ts";
 
 const PAUSING_CHANNELS: Message["source"]["channel"][] = ["chat", "board", "command line", "API"];
 
-type ItemCommand = Exclude<Command, { name: "vm block" | "vm ready" | "pause" | "unpause" | "ask" | "review" }>;
+type ItemCommand = Exclude<Command, { name: "vm block" | "vm ready" | "pause" | "unpause" | "ask" | "review" | "fix" }>;
 
 /** `note` is the lines below the command. */
 export function onCommand(item: Item, message: EventOf<"message">, command: Command, note: string): Decision {
@@ -36,6 +37,8 @@ export function onCommand(item: Item, message: EventOf<"message">, command: Comm
     case "ask":
     case "review":
       return onConsult(item, message, command);
+    case "fix":
+      return onFix(item, message, command.text);
     case "vm block":
     case "vm ready":
       return pass(vmCommandOf(command));
@@ -76,8 +79,6 @@ function onItemCommand(before: Live, message: EventOf<"message">, command: ItemC
       return raiseBudget(item, message, command.amount, command.unit);
     case "allow host":
       return allowHost(item, message, command.host);
-    case "fix":
-      return stay(addNotes(item, message.text.trim()), acknowledge(message, "noted"));
     case "relevance":
       return askRelevance(item, message);
     default:

@@ -12,17 +12,21 @@ import { addNotes } from "../transitions/feedback.ts";
 import { sendNotes } from "../transitions/steering.ts";
 import { consultInReview } from "./consultations.ts";
 import { awaitsFeedback, gather, gatherNotes, mayBeForBot, readingFor, withinLimits } from "./notes.ts";
+import { isReviewForAuthor, onReviewForAuthor } from "./their-pull.ts";
 
 export function onFeedback(item: Item, feedback: EventOf<"pull.feedback">): Decision {
   const consulted = consultInReview(item, feedback);
   if (consulted) return consulted;
-  const taken = withinLimits(item, takeFeedback(item, feedback), feedback, feedback.number);
+  const take = isReviewForAuthor(item, feedback) ? onReviewForAuthor : takeFeedback;
+  const taken = withinLimits(item, take(item, feedback), feedback, feedback.number);
   return isOnCurrentPull(item, feedback) ? andThen(taken, (noted) => sendNotes(item, noted, feedback.operator)) : taken;
 }
 
 function isOnCurrentPull(item: Item, { number }: EventOf<"pull.feedback">): boolean {
   const pull = isOnPull(item) ? currentPull(item) : null;
-  return pull?.number === number && pull.state !== "closed";
+  // Where the bot's own pull request continues a person's, a review of either is about the same commits.
+  const isContinued = item.issue?.pull !== undefined && item.issue.brief.number === number;
+  return !!pull && (pull.number === number || isContinued) && pull.state !== "closed";
 }
 
 function takeFeedback(item: Item, feedback: EventOf<"pull.feedback">): Decision {

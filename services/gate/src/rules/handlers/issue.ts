@@ -9,6 +9,7 @@ import { finish } from "../transitions/endings.ts";
 import { addNotes } from "../transitions/feedback.ts";
 import { beginPlanning, firstHistory } from "../transitions/plans.ts";
 import { resume } from "../transitions/resuming.ts";
+import { lookAfter, stopLookingAfter } from "./their-pull.ts";
 
 export function onAssigned(before: Item, assignment: EventOf<"issue.assigned">): Decision {
   const { operator, login, earlier, earlierLeftOut, undescribed, at } = assignment;
@@ -17,6 +18,7 @@ export function onAssigned(before: Item, assignment: EventOf<"issue.assigned">):
   if (!item.issue) throw new Error("An assignment came before its issue was read.");
 
   if (!operator) return before.shown.assignmentRefused ? stay(item) : stay(item, reply(say.assignmentRefused(login)));
+  if (item.issue.pull) return lookAfter(item, { operator, at });
   if (isLive(item)) return resume(item, "continue");
   if (!item.issue.open) return stay(item, reply(say.assignedWhileClosed()));
 
@@ -26,8 +28,10 @@ export function onAssigned(before: Item, assignment: EventOf<"issue.assigned">):
   return stay(undescribed ? toAsk(planning, { kind: "question", cause: "undescribed" }) : planning, ...told);
 }
 
-export function onUnassigned(item: Item, { login }: EventOf<"issue.unassigned">): Decision {
-  return isLive(item) ? stop(item, { cause: "unassigned", by: login }) : stay(item);
+export function onUnassigned(item: Item, { login, at }: EventOf<"issue.unassigned">): Decision {
+  if (!isLive(item)) return stay(item);
+  const why = { cause: "unassigned", by: login } as const;
+  return item.issue.pull ? stopLookingAfter(item, why, at) : stop(item, why);
 }
 
 export function onIssueClosed(item: Item, { login, at }: EventOf<"issue.closed">): Decision {

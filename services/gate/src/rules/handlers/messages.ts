@@ -14,9 +14,10 @@ import { askAnsweredBy, onAnswer } from "./answers.ts";
 import { onCommand } from "./commands.ts";
 import { onConsult, questionIn } from "./consultations.ts";
 import { addressesBot, gatherNotes, mayBeForBot, readingFor, withinLimits } from "./notes.ts";
+import { isSaidToAuthor } from "./their-pull.ts";
 
 /** `vm ready` is one because it trusts whatever host key the VM has now. */
-const SIGN_OFFS: Command["name"][] = ["approve", "start", "accept", "allow", "allow host", "budget", "vm ready"];
+const SIGN_OFFS: Command["name"][] = ["approve", "start", "accept", "allow", "allow host", "budget", "vm ready", "fix"];
 
 export function onMessage(item: Item, message: EventOf<"message">): Decision {
   const question = questionIn(item, message);
@@ -42,6 +43,7 @@ function takeMessage(item: Item, message: EventOf<"message">): Decision {
   if (!isAddressed && isOverheard(item, message, read)) return stay(addNotes(item, message.text.trim()));
   if (isAddressed && /^@\S+$/.test(message.text.trim())) return stay(item, reply(helpFor(item)));
   if (isAddressed && !isLive(item) && read.kind !== "command") return onIdleProse(item, message, read);
+  if (isSaidToAuthor(item, message, read)) return stay(item);
   if (read.kind === "aside" && !isForBot(item, message, read.name))
     return isAddressed || mayBeForBot(item, read.name) ? stay(item, decline(say.takenForAside(read.name))) : stay(item);
   const reading = read.kind === "aside" ? ({ kind: "text" } as const) : read;

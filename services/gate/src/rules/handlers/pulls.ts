@@ -9,7 +9,9 @@ import {
   hasNotes,
   isAtRest,
   isOnPull,
+  isOnTheirs,
   isStopped,
+  isTheirs,
   openAsk,
   pendingSubject,
 } from "../../state/queries.ts";
@@ -17,7 +19,7 @@ import * as say from "../../wording/notices.ts";
 import { fixLeftOut } from "../../wording/review.ts";
 import { andChange, andThen, type Decision, stay, tellOwner } from "../decision.ts";
 import { closeAsk, dropActivity, forgetInterrupted } from "../transitions/activity.ts";
-import { afterClosing, completeMilestone } from "../transitions/endings.ts";
+import { afterClosing, completeMilestone, finish } from "../transitions/endings.ts";
 import { settle } from "../transitions/feedback.ts";
 import { handOver, landed, withoutFix } from "../transitions/pulls.ts";
 
@@ -60,7 +62,8 @@ export function onPullChanged(before: Item, { number, state, at }: EventOf<"pull
   const pull = { ...known, state };
   const item: Started = { ...before, pulls: before.pulls.map((each) => (each === known ? pull : each)) };
   // It was open when the item ended, and the news is late. One that is reopened afterwards is a person's own affair.
-  if (item.kind === "finished" && state === "open" && Date.parse(at) <= Date.parse(item.ending.at))
+  const isOwnOpen = state === "open" && !isTheirs(item, pull);
+  if (item.kind === "finished" && isOwnOpen && Date.parse(at) <= Date.parse(item.ending.at))
     return stay(item, { type: "pull.close", number, note: say.pullClosedWithItem(item, item.ending) });
   return follow(item, pull, at);
 }
@@ -69,6 +72,9 @@ export function onPullChanged(before: Item, { number, state, at }: EventOf<"pull
 function follow(item: Started, pull: MilestonePull, at: string): Decision {
   if (item.kind !== "building" || pull.planRev !== item.approval.rev || pull.milestone !== item.attempt.milestone)
     return stay(item);
+  // The bot's own pull request holds a change that the person's lacks, so it outlives theirs.
+  if (isTheirs(item, pull) && !isOnTheirs(item)) return stay(item);
+  if (isTheirs(item, pull) && pull.state === "closed") return finish(item, { how: "pull_closed", at });
   // An earlier attempt's pull request matters again only if it is the first of them to be merged.
   if (pull.branch !== branchOf(item) || !isOnPull(item)) {
     const isMergedAlready = item.attempt.lateFix || currentPull(item)?.state === "merged";

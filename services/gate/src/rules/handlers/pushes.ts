@@ -2,13 +2,15 @@
 import type { EventOf } from "@forgehand/shared/domain";
 import { idle, toAsk, withAttempt } from "../../state/changes.ts";
 import type { Item } from "../../state/item.ts";
-import { branchOf, isOnPull } from "../../state/queries.ts";
+import { branchOf, isOnPull, isOnTheirs } from "../../state/queries.ts";
 import * as tell from "../../wording/for-agents.ts";
 import * as say from "../../wording/review.ts";
-import { andChange, type Decision, stay, tellOnPull } from "../decision.ts";
+import { pushRefused } from "../../wording/their-pull.ts";
+import { andChange, andThen, type Decision, reply, stay, tellOnPull } from "../decision.ts";
 import { dropActivity } from "../transitions/activity.ts";
 import { checking, failCycle, writing } from "../transitions/attempts.ts";
 import { landed } from "../transitions/pulls.ts";
+import { toOwnPull } from "../transitions/their-pull.ts";
 
 export function onWorkPushed(item: Item, pushed: EventOf<"work.pushed">): Decision {
   const { head, result } = pushed;
@@ -29,6 +31,9 @@ export function onPullRefused(item: Item, { branch, reason, updated }: EventOf<"
   const { step } = item.attempt;
   if (branch !== (step.kind === "carry" ? step.branch : branchOf(item))) return stay(item);
   if (updated && (step.kind !== "publish" || step.work.head !== updated.from)) return stay(item);
+
+  if (isOnPull(item) && isOnTheirs(item) && step.kind === "publish" && !updated)
+    return andThen(dropActivity(item), (dropped) => stay(toOwnPull(dropped), reply(pushRefused(branch, reason))));
 
   // After `stop` and `continue`, a second request may be waiting behind the one that was refused.
   return andChange(dropActivity(item), (dropped) => {

@@ -6,6 +6,7 @@ import { branchOf, hasNotes, scopeOf } from "../../state/queries.ts";
 import { pullBody, pullParts, pullTitle } from "../../wording/pull-request.ts";
 import { andThen, type Decision, stay } from "../decision.ts";
 import { nextAttempt, purposeOf, seekPull, writing } from "../transitions/attempts.ts";
+import { backToTheirs } from "../transitions/their-pull.ts";
 import { startChecks, startWriting } from "./runs.ts";
 import { startUpdate } from "./updates.ts";
 
@@ -17,6 +18,7 @@ export function stepBeforePull(item: BeforePull): Decision {
     case "carry":
       return startUpdate(item, { take: "closed", work: step.work, number: step.pull, branch: step.branch });
     case "write":
+      if (item.issue.pull && !step.work && !item.attempt.lateFix) return stay(backToTheirs(item));
       return andThen(stay(item, ...seekPull(item)), () => startWriting(item, step));
     case "checks":
       return hasNotes(item) ? rework(item, step.work) : startChecks(item, step.work);

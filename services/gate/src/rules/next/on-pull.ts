@@ -6,18 +6,22 @@ import type { OnPull } from "../../state/item.ts";
 import {
   currentPull,
   currentReading,
+  hasAgentReview,
   hasNotes,
   isEvidenceAwaited,
+  isOnTheirs,
   keptWork,
   scopeOf,
   standingObjections,
+  theirPull,
 } from "../../state/queries.ts";
 import { evidenceOf } from "../../wording/evidence.ts";
 import * as tell from "../../wording/for-agents.ts";
 import { andThen, type Decision, stay } from "../decision.ts";
 import { failCycle, writing } from "../transitions/attempts.ts";
-import { afterClosing } from "../transitions/endings.ts";
+import { afterClosing, finish } from "../transitions/endings.ts";
 import { handOver, markHandled } from "../transitions/pulls.ts";
+import { toOwnPull } from "../transitions/their-pull.ts";
 import { awaitEvidence } from "./evidence.ts";
 import { startAgent, startChecks, startWriting } from "./runs.ts";
 import { ownPull, probeForConflict, startUpdate } from "./updates.ts";
@@ -34,12 +38,12 @@ export function stepOnPull(item: OnPull, now: string): Decision {
     case "checks":
       return startChecks(item, step.work);
     case "publish":
-      return pushFollowUp(item, step.work);
+      return isOnTheirs(item) && !theirPull(item).canPush ? stay(toOwnPull(item)) : pushFollowUp(item, step.work);
     case "update":
       return update(item, step);
     case "review":
       // A review that was interrupted goes on, so that the reviewer gets the answer to what it asked.
-      return !hasNotes(item) && item.policy.hasReviewer ? startReview(item, now) : supervise(item, now);
+      return !hasNotes(item) && hasAgentReview(item) ? startReview(item, now) : supervise(item, now);
     case "merge":
     case "done":
       return supervise(item, now);
@@ -51,10 +55,11 @@ function supervise(before: OnPull, now: string): Decision {
   const { work, review } = before.attempt.pull;
   const item = withAttempt(before, { step: { kind: "merge", work } });
   if (hasNotes(item)) return stay(idle(withAttempt(item, { step: writing("repair", work) })));
+  if (isOnTheirs(item) && item.approval.job === "fix") return finish(item, { how: "fixed", at: now });
 
   const { failures, marked } = takeFailures(item);
   if (failures.length > 0) return stay(failCycle(marked, work, { kind: "ci", failures }));
-  if (item.policy.hasReviewer && review.head !== work.head)
+  if (hasAgentReview(item) && review.head !== work.head)
     return startReview(withAttempt(item, { step: { kind: "review", work } }), now);
   const objections = standingObjections(item);
   if (objections.length > 0) return stay(failCycle(item, work, { kind: "review", objections }));

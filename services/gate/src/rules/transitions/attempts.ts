@@ -4,7 +4,7 @@ import type { Trouble } from "../../state/ask.ts";
 import type { AnyStep, StepBeforePull, WriteStep } from "../../state/attempt.ts";
 import { historyOf, toAsk, withAttempt, withFeedback, withHosts, withShown } from "../../state/changes.ts";
 import type { Approval, BeforePull, Building, Live, Planning, Purpose } from "../../state/item.ts";
-import { branchOf, currentMilestone, hasNotes, isOnPull } from "../../state/queries.ts";
+import { branchOf, currentMilestone, hasAgentReview, hasNotes, isOnPull } from "../../state/queries.ts";
 import * as tell from "../../wording/for-agents.ts";
 
 export function writing(role: WriteStep["role"], work: Work | null, findings: string[] = []): WriteStep {
@@ -16,7 +16,7 @@ export function checking(item: Building, work: Work): AnyStep {
   return item.policy.hasChecks ? { kind: "checks", work } : { kind: "publish", work, checks: [] };
 }
 
-function beginAttempt(
+export function beginAttempt(
   item: Omit<Building, "attempt" | "questionRounds">,
   milestone: number,
   step: StepBeforePull,
@@ -76,7 +76,7 @@ export function purposeOf(item: Building): Purpose {
     planRev: item.approval.rev,
     milestone: item.attempt.milestone,
     title: currentMilestone(item).title,
-    draft: item.branches[branchOf(item)]?.draft ?? item.policy.hasReviewer,
+    draft: item.branches[branchOf(item)]?.draft ?? hasAgentReview(item),
   };
 }
 

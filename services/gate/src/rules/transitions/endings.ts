@@ -3,7 +3,7 @@ import type { Effect, Pull } from "@forgehand/shared/domain";
 import type { Subject } from "../../state/ask.ts";
 import { historyOf, idle, toAsk, withShown } from "../../state/changes.ts";
 import type { Building, Ending, Finished, Live, OnPull } from "../../state/item.ts";
-import { barePull, hasNotes, isLastMilestone, isStopped } from "../../state/queries.ts";
+import { barePull, hasNotes, isLastMilestone, isStopped, isTheirs } from "../../state/queries.ts";
 import * as say from "../../wording/notices.ts";
 import { lateFixDeclined } from "../../wording/review.ts";
 import { andChange, andThen, type Decision, stay, tellOwner } from "../decision.ts";
@@ -15,14 +15,17 @@ import { dropConsultations } from "./consultations.ts";
 const CALLED_OFF: Ending["how"][] = ["abandoned", "completed", "closed", "deleted"];
 
 function closeOpenPulls(item: Live, note: string): Effect[] {
-  return item.pulls.filter((pull) => pull.state === "open").map(({ number }) => ({ type: "pull.close", number, note }));
+  const own = item.pulls.filter((pull) => pull.state === "open" && !isTheirs(item, pull));
+  return own.map(({ number }) => ({ type: "pull.close", number, note }));
 }
 
 export function finish(item: Live, ending: Ending): Decision<Finished> {
   const approval = item.kind === "building" ? item.approval : null;
-  const closeIssue: Effect[] = ending.how === "merged" || ending.how === "completed" ? [{ type: "issue.close" }] : [];
-  // A verdict on what was merged is still worth reading.
-  const calledOff = ending.how === "merged" ? stay(item) : stay(item, { type: "upkeep.withdraw" });
+  const isBuilt = ending.how === "merged" || ending.how === "completed";
+  const closeIssue: Effect[] = isBuilt && !item.issue.pull ? [{ type: "issue.close" }] : [];
+  // A verdict on what was merged or fixed is still worth reading.
+  const calledOff =
+    ending.how === "merged" || ending.how === "fixed" ? stay(item) : stay(item, { type: "upkeep.withdraw" });
   const unasked = CALLED_OFF.includes(ending.how) ? andThen(calledOff, dropConsultations) : calledOff;
   return andThen(andThen(andThen(unasked, dropActivity), dropRelevance), (dropped) =>
     stay<Finished>(
@@ -52,6 +55,7 @@ export function completeMilestone(item: Building, at: string): Decision {
 /** The attempt's pull request was closed unmerged. `displaced` is what was being asked then. */
 export function afterClosing(item: OnPull, closed: Pull, displaced: Subject | null, at: string): Decision {
   const pull = barePull(closed);
+  if (item.issue.pull && !item.attempt.lateFix) return finish(item, { how: "pull_closed", at });
   if (!item.attempt.lateFix) return stay(toAsk(item, { kind: "question", cause: "closed_pull", pull, displaced }));
   return andThen(stay(idle(item), tellOwner(item, lateFixDeclined())), (told) => completeMilestone(told, at));
 }

@@ -13,7 +13,7 @@ import { settle } from "./feedback.ts";
 const MAX_SUPERSEDED = 100;
 const MAX_HANDLED = 500;
 
-const UNSEEN = {
+export const UNSEEN = {
   superseded: [],
   handled: [],
   reading: null,
@@ -37,7 +37,8 @@ export function landed(item: Building, pushed: Work, { outsideReviewer, tests }:
     ...UNSEEN,
     ...before,
     work,
-    evidence: newSearch(before?.evidence ?? null, tests),
+    // Among a person's changes, a failing test would prove nothing about the bot's.
+    evidence: item.issue.pull ? null : newSearch(before?.evidence ?? null, tests),
     lastSummaries: item.attempt.summaries,
     checks,
     description: before ? before.description : pullBody(item, pushed, checks),
