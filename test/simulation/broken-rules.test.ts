@@ -191,21 +191,93 @@ const BROKEN = [
   ["never_stuck", "cannot hear `budget`", misreading(({ text }) => text?.startsWith("budget") && { text: "status" })],
 ];
 
-test.each(BROKEN)("%s catches a gate that %s", (name, _, broken) => {
-  expect(() => simulate(broken, { seed: 1, episodeCount: 600, only: name })).toThrow(brokenPromise(name));
+const adding = (effect, when) => rewriting((effects, item, event) => (when(event) ? [...effects, effect] : effects));
+const isPush = ({ type }) => type === "work.pushed";
+const leavingUnsaid = (phrase) => rewriting((effects) => effects.filter(({ text }) => !text?.startsWith(phrase)));
+
+const BROKEN_ELSEWHERE = [
+  ["their_pull_stays_theirs", "closes it", adding({ type: "pull.close", number: 7 }, isPush), "pull"],
+  ["their_pull_stays_theirs", "undrafts it", adding({ type: "pull.ready", number: 7 }, isPush), "pull"],
+  [
+    "their_pull_stays_theirs",
+    "pushes to a fork",
+    misreading(({ issue }) => issue && { issue: { ...issue, pull: { ...issue.pull, canPush: true } } }),
+    "fork",
+  ],
+  [
+    "their_pull_stays_theirs",
+    "continues a fork without its commits",
+    changing("run.start", ({ spec }) => spec.role === "repair" && { spec: { ...spec, from: null } }),
+    "fork",
+  ],
+  [
+    "people_merge",
+    "pushes over the author's commits",
+    changing("work.push", ({ work }) => ({ work: { ...work, onto: "base" } })),
+    "pull",
+  ],
+  [
+    "review_fixes_land",
+    "takes a push that is behind for a fix",
+    misreading(({ result }) => result === "behind" && { result: "pushed" }),
+    "pull",
+  ],
+  [
+    "only_operators_start_runs",
+    "obeys a writer",
+    misreading(({ type }) => type === "mention" && { type: "message", operator: "writer" }),
+    "discussion",
+  ],
+  [
+    "only_operators_start_runs",
+    "reviews for an outsider",
+    misreading(({ type, login }) => type === "review.requested" && { operator: login }),
+    "pull",
+  ],
+  [
+    "one_answer_each",
+    "answers twice",
+    rewriting((effects) => [...effects, ...effects.filter(({ replyTo }) => replyTo)]),
+    "discussion",
+  ],
+  ["one_answer_each", "ignores writers", leavingUnsaid("I take work only"), "discussion"],
+  [
+    "one_answer_each",
+    "answers a program without end",
+    forgetting(({ shown }) => ({ shown: { ...shown, replies: [] } })),
+    "discussion",
+  ],
+  ["consultations_end", "keeps an answer to itself", leavingUnsaid("### Answer"), "schedule"],
+  ["consultations_end", "gives a question up in silence", leavingUnsaid("I did not answer"), "discussion"],
+  ["consultations_end", "posts no review", without("review.post"), "pull"],
+  [
+    "nothing_lost",
+    "lets a planner answer without the latest words",
+    forgetting(
+      ({ feedback }, { outcome }) => outcome?.result?.status === "answer" && { feedback: { ...feedback, notes: [] } },
+    ),
+    "discussion",
+  ],
+];
+
+const GATES = [...BROKEN.map((row) => [...row, "issue"]), ...BROKEN_ELSEWHERE];
+
+test.each(GATES)("%s catches a gate that %s", (name, _, broken, setting) => {
+  expect(() => simulate(broken, { seed: 1, episodeCount: 600, only: name, setting })).toThrow(brokenPromise(name));
 });
 
 test.each(BROKEN_ADMISSION)("%s catches a vm service that %s", (name, _, admission) => {
-  expect(() => simulate(decide, { seed: 1, episodeCount: 600, only: name, admission })).toThrow(brokenPromise(name));
+  const options = { seed: 1, episodeCount: 600, only: name, setting: "issue", admission };
+  expect(() => simulate(decide, options)).toThrow(brokenPromise(name));
 });
 
 test("never_stuck catches a publisher that lets no write pass a refused one", () => {
-  const options = { seed: 1, episodeCount: 600, only: "never_stuck", order: () => true };
+  const options = { seed: 1, episodeCount: 600, only: "never_stuck", setting: "issue", order: () => true };
   expect(() => simulate(decide, options)).toThrow(/^never_stuck: .* waits for a write/);
 });
 
 test("every promise is shown to catch something", () => {
-  expect([...BROKEN, ...BROKEN_ADMISSION].map(([name]) => name)).toEqual(expect.arrayContaining(Object.keys(promises)));
+  expect([...GATES, ...BROKEN_ADMISSION].map(([name]) => name)).toEqual(expect.arrayContaining(Object.keys(promises)));
 });
 
 test("a failure's seed and path replay it alone, with the same trace", () => {
@@ -216,8 +288,8 @@ test("a failure's seed and path replay it alone, with the same trace", () => {
       return error.message;
     }
   };
-  const report = reportOf({ seed: 2, episodeCount: 600 });
-  const [, seed, path] = /SIMULATION_REPLAY=(\d+)\/(\S+)/.exec(report);
+  const report = reportOf({ seed: 2, episodeCount: 600, setting: "issue" });
+  const [, seed, path, setting] = /SIMULATION_REPLAY=(\d+)\/(\S+)\/(\w+)/.exec(report);
   expect(report).toContain("lead assigns the bot");
-  expect(reportOf({ seed: Number(seed), path, episodeCount: 1 })).toBe(report);
+  expect(reportOf({ seed: Number(seed), path, setting, episodeCount: 1 })).toBe(report);
 });

@@ -9,9 +9,10 @@ function doAsTold(world) {
   const [command] = offered(world);
   const [, number] = /Waiting for review\.\*\* \[#(\d+)\]/.exec(forge.status) ?? [];
   const pull = forge.pulls.find((each) => each.number === Number(number) && each.state === "open");
+  const tended = forge.status.includes("**Looking after") && world.theirs;
   if (!world.story.live) assign(world, "lead");
   else if (command) write(world, command);
-  else if (pull) setPull(world, pull, "merged");
+  else if (pull || tended) setPull(world, pull ?? tended, "merged");
   else return false;
   return true;
 }
@@ -24,9 +25,13 @@ export function cooperate(world, settle, must) {
   if (world.forge.deleted) return;
   editIssue(world, UNHINDERED);
   settle(world);
+  const { theirs } = world;
+  const isMergedAlready = () => theirs?.state === "merged" && !world.story.live;
   for (let turn = 0; !world.story.ending?.done || turn === 0; turn++) {
+    if (isMergedAlready()) return;
+    if (theirs?.state === "closed" && !world.story.live) setPull(world, theirs, "open");
     must(turn < MAX_TURNS && doAsTold(world), `it is stuck at: ${world.forge.status}`);
     settle(world);
   }
-  must(!world.forge.issue.open && world.forge.status.includes("**Done.**"), "the forge does not show it as done");
+  must((theirs || !world.forge.issue.open) && world.forge.status.includes("**Done.**"), "the forge does not show it as done");
 }

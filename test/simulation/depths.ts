@@ -5,7 +5,7 @@ const asked = (turn, phrase) => turn.all("ask.post").some(({ text }) => text.inc
 const said = (turn, phrase) => turn.all("comment.post").some(({ text }) => text.includes(phrase));
 const merges = (turn, { story }) => story.merged > turn.before.merged;
 
-export const DEPTHS = {
+const ON_ISSUE = {
   "a third milestone": (turn) => turn.writing?.task.milestone.number === 3,
   "a second attempt": (turn) => turn.published?.branch.endsWith("-2"),
   "the last merge": (turn) => turn.all("issue.close").length > 0 && !turn.words,
@@ -70,8 +70,46 @@ export const DEPTHS = {
   "a merge while stopped": (turn, world) => merges(turn, world) && world.story.stopped,
 };
 
+const endsAs = (turn, phrase) => turn.before.live && turn.all("status.show")[0]?.text.includes(phrase);
+
+const IN_DISCUSSION = {
+  "an answer beside the item's own run": (turn, world) => said(turn, "### Answer") && activeRuns(world).length > 0,
+  "an answer on an item that is not live": (turn, { story }) => said(turn, "### Answer") && !story.live,
+  "a follow-up question": (turn) => turn.consultation?.task.question?.earlier.length > 0,
+  "a question that is called off": (turn) => said(turn, "It was called off"),
+  "a question that fails": (turn) => turn.consulted && said(turn, "I did not answer"),
+  "a question that is held": (turn) => said(turn, "I cannot answer"),
+  "a planner's answer": (turn) => said(turn, "No change is called for"),
+  "a plan with writers' comments": (turn) => asked(turn, "The planner read"),
+  "a comment after the plan": (turn) => said(turn, "after the plan was made"),
+  "a writer who gets no more replies": (turn) => turn.event.type === "mention" && turn.effects.length === 0,
+};
+
+const ON_THEIR_PULL = {
+  "a fix pushed to a person's branch": (turn) => turn.landed && endsAs(turn, "I have seen to"),
+  "a second job on a person's pull request": (turn, { story }) => turn.before.ending && story.job,
+  "red CI that is looked after": (turn) => turn.writing?.task.feedback.at(-1)?.includes("CI reports"),
+  "a review that is looked after": (turn, { story }) => story.job === "upkeep" && turn.event.type === "feedback.due" && turn.writing,
+  "the author's push taken in": (turn) => turn.cause?.take === "branch" && turn.event.work,
+  "a refused push to a person's branch": (turn) => said(turn, "I could not push"),
+  "a requested review": (turn) => turn.consulted && turn.all("review.post").length > 0,
+  "a person's pull request closed under the bot": (turn) => endsAs(turn, "the pull request was closed"),
+};
+
+/** What each setting must reach. */
+export const DEPTHS = {
+  issue: ON_ISSUE,
+  discussion: IN_DISCUSSION,
+  schedule: { "a schedule's pull request": (turn) => turn.published?.body.includes("the schedule weekly") },
+  pull: ON_THEIR_PULL,
+  fork: {
+    "a pull request that continues a fork's": (turn) => turn.published?.body.includes("Continues #"),
+    "a follow-up on that pull request": (turn) => turn.pushed,
+  },
+};
+
 export function noteDepths(world, turn) {
   // What the cooperative operator reaches at the end does not count.
   if (world.cooperating) return;
-  for (const [name, holds] of Object.entries(DEPTHS)) if (holds(turn, world)) world.reached.add(name);
+  for (const [name, holds] of Object.entries(DEPTHS[world.setting])) if (holds(turn, world)) world.reached.add(name);
 }

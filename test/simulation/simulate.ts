@@ -7,13 +7,15 @@ import { diceFrom } from "./dice.ts";
 import { gateMoves } from "./model/gate.ts";
 import { intakeMoves } from "./model/intake.ts";
 import { operatorMoves } from "./model/operators.ts";
-import { peopleMoves } from "./model/people.ts";
+import { assign, peopleMoves } from "./model/people.ts";
 import { publisherMoves, relent } from "./model/publisher.ts";
 import { reviewerMoves } from "./model/reviewers.ts";
 import { runMoves } from "./model/runs.ts";
+import { talkMoves } from "./model/talk.ts";
+import { openTheirPull, theirPullMoves } from "./model/their-pull.ts";
 import { vmMoves } from "./model/vm.ts";
 import * as promises from "./promises/index.ts";
-import { createWorld } from "./world.ts";
+import { createWorld, SETTINGS } from "./world.ts";
 
 const MOVES = [
   ...gateMoves,
@@ -24,6 +26,8 @@ const MOVES = [
   ...operatorMoves,
   ...peopleMoves,
   ...reviewerMoves,
+  ...talkMoves,
+  ...theirPullMoves,
 ];
 const STEPS = 500;
 const MAX_SETTLING_STEPS = 2_000;
@@ -53,6 +57,7 @@ const episodes = fc.record({
     { label: null, maxMilestones: 2, paths: null },
     { label: "auto", maxMilestones: null, paths: ["docs/**"] },
   ),
+  setting: fc.constantFrom("issue", "issue", "discussion", "discussion", "schedule", "pull", "pull", "fork"),
 });
 
 const mustFor = (name) => (holds, complaint) => {
@@ -77,7 +82,11 @@ function settle(world, check = "atRest") {
   throw new Error("bounded: it never comes to rest");
 }
 
-function playEpisode(world, { unrest, rolls }) {
+function playEpisode(world, { unrest, rolls, setting }) {
+  const { origin, isFork = false } = SETTINGS[setting];
+  if (origin.kind === "pull") openTheirPull(world, { isFork });
+  // A schedule hands its record issue over in its owner's name.
+  if (origin.kind === "schedule") assign(world, "lead");
   world.forge.unread = true;
   settle(world);
   for (const roll of rolls) {
@@ -93,10 +102,12 @@ function playEpisode(world, { unrest, rolls }) {
 }
 
 /** Throws at the first broken promise. Otherwise gives the number of episodes that reached each deep state. */
-export function simulate(decide, { seed, path = "", episodeCount, only = null, admission = {}, order = needsEarlier }) {
+export function simulate(decide, options) {
+  const { seed, path = "", episodeCount, setting = null, only = null, admission = {}, order = needsEarlier } = options;
   const reached = {};
   let world;
-  const property = fc.property(episodes, (episode) => {
+  const property = fc.property(episodes, (drawn) => {
+    const episode = { ...drawn, setting: setting ?? drawn.setting };
     const judges = Object.entries(promises)
       .filter(([name]) => name === (only ?? name))
       .map(([name, create]) => create(mustFor(name)));
@@ -114,7 +125,7 @@ export function simulate(decide, { seed, path = "", episodeCount, only = null, a
 
   const report = [
     result.errorInstance.message,
-    `Replay it with: SIMULATION_REPLAY=${result.seed}/${result.counterexamplePath} npm run simulate`,
+    `Replay it with: SIMULATION_REPLAY=${result.seed}/${result.counterexamplePath}/${world.setting} npm run simulate`,
     `Policy: ${JSON.stringify(world.policy)}`,
     ...world.trace,
   ];

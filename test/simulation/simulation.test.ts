@@ -24,14 +24,20 @@ const REGRESSIONS = [
 ];
 
 test.each(SIMULATION_REPLAY ? [SIMULATION_REPLAY] : REGRESSIONS)("the episode %s keeps every promise", (episode) => {
-  const [seed, path] = episode.split("/");
-  expect(() => simulate(decide, { seed: Number(seed), path, episodeCount: 1 })).not.toThrow();
+  const [seed, path, setting = "issue"] = episode.split("/");
+  expect(() => simulate(decide, { seed: Number(seed), path, setting, episodeCount: 1 })).not.toThrow();
 });
 
 describe.skipIf(SIMULATION_REPLAY)("every promise holds", { timeout: HOUR_MS }, () => {
-  test("from a fixed seed, which reaches every deep state", () => {
-    const reached = simulate(decide, { seed: 1, episodeCount: 200 });
-    expect(Object.keys(DEPTHS).filter((depth) => (reached[depth] ?? 0) < 3)).toEqual([]);
+  test.each([
+    ["issue", 200],
+    ["discussion", 20],
+    ["schedule", 12],
+    ["pull", 60],
+    ["fork", 30],
+  ])("from a fixed seed, which reaches every deep state of the setting %s", (setting, episodeCount) => {
+    const reached = simulate(decide, { seed: 1, episodeCount, setting });
+    expect(Object.keys(DEPTHS[setting]).filter((depth) => (reached[depth] ?? 0) < 3)).toEqual([]);
   });
 
   test("from a fresh seed", () => {

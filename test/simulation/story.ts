@@ -1,5 +1,7 @@
 // What the events that the gate has handled amount to, worked out without its state and without its parser.
+import { jobAsPlan } from "../../services/gate/src/wording/their-pull.ts";
 import { pullOf } from "./model/commits.ts";
+import { isConsultation, isEvidence } from "./world.ts";
 
 export const newStory = () => ({
   issueOpen: true,
@@ -9,6 +11,8 @@ export const newStory = () => ({
   /** The last milestone of this approval that the gate has been told is merged. */
   merged: 0,
   ending: null,
+  /** What was asked for on a person's pull request: "fix" or "upkeep". */
+  job: null,
 });
 
 const RESUMING = ["continue", "retry"];
@@ -20,7 +24,9 @@ export function turnOf(world, { event, words = null, cause = null }, effects) {
   const accepted = all("message.acknowledge").some(({ as }) => as === "accepted");
   const assigned = event.type === "issue.assigned" && event.operator !== null;
   const specs = all("run.start").map(({ spec }) => spec);
-  const started = specs.find(({ role, isSideRun }) => role !== "relevance" && !isSideRun);
+  const started = specs.find(({ role, isSideRun }) => role !== "relevance" && role !== "answer" && !isSideRun);
+  const ended = event.type === "run.ended" ? world.runs[event.run - 1] : null;
+  const consulted = Boolean(ended) && isConsultation(ended);
   return {
     event,
     words,
@@ -30,7 +36,12 @@ export function turnOf(world, { event, words = null, cause = null }, effects) {
     assigned,
     started,
     relevance: specs.find(({ role }) => role === "relevance"),
-    evidence: specs.find(({ isSideRun }) => isSideRun),
+    evidence: specs.find((spec) => isEvidence({ spec })),
+    consultation: specs.find((spec) => isConsultation({ spec })),
+    /** The run that ended was for a question, or for a review that somebody asked for. */
+    consulted,
+    /** The verdicts of the item's own reviews. */
+    verdicts: consulted ? [] : all("review.post"),
     parked: all("work.park")[0],
     /** The glob that an operator was told is allowed. */
     allowed:
@@ -42,7 +53,7 @@ export function turnOf(world, { event, words = null, cause = null }, effects) {
     /** An operator told it to go on. */
     steered: assigned || Boolean(answer) || (accepted && RESUMING.includes(words?.means)),
     writing: started && ["implement", "repair"].includes(started.role) ? started : null,
-    ended: event.type === "run.ended" ? world.runs[event.run - 1] : null,
+    ended,
     /** The post of a plan that the `autoApprove` rule approved. */
     ruled: all("ask.post").find(({ approvedBy }) => approvedBy),
     published: all("pull.publish")[0],
@@ -57,15 +68,42 @@ export function turnOf(world, { event, words = null, cause = null }, effects) {
 
 function mergedMilestone({ forge, story }, event) {
   const told = event.type === "pull.published" ? event.pull : event.type === "pull.changed" && event;
+  if (told?.state === "merged" && told.number === forge.issue.brief.number) return 1;
   const origin = told?.state === "merged" && forge.pulls.find(({ number }) => number === told.number).origin;
   return origin && origin.approvalRev === story.approval?.rev ? origin.milestone : 0;
 }
 
-export function nextStory(world, { event, words, answered, ruled, assigned, steered, all }) {
-  const { story } = world;
-  const end = (done) => ({ ...newStory(), issueOpen: story.issueOpen, ending: { done, at: event.at } });
+const endOf = ({ issue, issueOpen }, { at }, done) => ({ ...newStory(), issue, issueOpen, ending: { done, at } });
 
-  if (event.type === "issue.read") return { ...story, issueOpen: event.issue.open };
+/** The end is taken from the status, and `their_pull_stays_theirs` judges whether it was due. */
+function nextOnTheirPull(world, { event, words, assigned, steered, landed, said, all }) {
+  const { story, ledger } = world;
+  if (!story.live) {
+    if (!story.issueOpen || !(assigned || words?.means === "fix")) return story;
+    const { brief, pull } = story.issue;
+    const approval = { rev: ledger.size + 1, plan: jobAsPlan(brief.number, words?.phrase ?? null), brief };
+    const job = assigned ? "upkeep" : "fix";
+    return { ...story, live: true, ending: null, job, approval: { ...approval, from: pull.head } };
+  }
+  const [, ending] = /^\*\*(Done|Abandoned)/m.exec(all("status.show")[0]?.text ?? "") ?? [];
+  if (ending) return endOf(story, event, ending === "Done");
+  const isUnassigned = event.type === "issue.unassigned";
+  return {
+    ...story,
+    job: assigned ? "upkeep" : isUnassigned ? "fix" : story.job,
+    isSeenTo: story.isSeenTo || story.job === "upkeep" || Boolean(landed) || said("no new commit"),
+    merged: Math.max(story.merged, mergedMilestone(world, event)),
+    stopped: isUnassigned || words?.means === "stop" || (story.stopped && !steered),
+  };
+}
+
+export function nextStory(world, turn) {
+  const { event, words, answered, ruled, assigned, steered, said, all } = turn;
+  const { story } = world;
+  const end = (done) => endOf(story, event, done);
+
+  if (event.type === "issue.read") return { ...story, issue: event.issue, issueOpen: event.issue.open };
+  if (world.theirs) return nextOnTheirPull(world, turn);
   if (!story.live) return assigned && story.issueOpen ? { ...story, live: true, ending: null } : story;
   // After the last merge the item lives on for as long as a fix may have been left behind.
   const merged = Math.max(story.merged, mergedMilestone(world, event));
@@ -73,6 +111,7 @@ export function nextStory(world, { event, words, answered, ruled, assigned, stee
   if (isAllMerged && all("issue.close").length > 0) return end(true);
   if ((event.type === "issue.closed" && !isAllMerged) || event.type === "issue.deleted" || words?.means === "abandon")
     return end(false);
+  if (event.outcome?.result?.status === "answer" && said("No change is called for")) return end(false);
   if (words?.means === "complete") return end(true);
   if (event.type === "issue.unassigned" || words?.means === "stop") return { ...story, stopped: true };
 

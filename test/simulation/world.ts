@@ -14,7 +14,20 @@ export type Move = {
   settle?(world): void;
 };
 
-export function createWorld({ decide, admission, needsEarlier }, { policy: usual, slots, autoApprove }, promises) {
+/** What an episode is about. Where people `talk`, they also ask questions, mention the bot and comment. */
+export const SETTINGS = {
+  issue: { origin: { kind: "issue" }, talks: false },
+  discussion: { origin: { kind: "issue" }, talks: true },
+  schedule: { origin: { kind: "schedule", name: "weekly" }, talks: true },
+  pull: { origin: { kind: "pull" }, talks: true },
+  fork: { origin: { kind: "pull" }, talks: true, isFork: true },
+};
+
+const NO_COMMENTS = { comments: [], cut: 0, tooOld: 0, byOthers: 0 };
+
+export function createWorld({ decide, admission, needsEarlier }, episode, promises) {
+  const { policy: usual, slots, autoApprove } = episode;
+  const { origin, talks } = SETTINGS[episode.setting];
   const policy = autoApprove ? { ...usual, autoApprove } : usual;
   return {
     decide,
@@ -22,11 +35,15 @@ export function createWorld({ decide, admission, needsEarlier }, { policy: usual
     needsEarlier,
     policy,
     promises,
+    setting: episode.setting,
+    talks,
+    /** The person's pull request that the item is, if it is one. */
+    theirs: null,
     /** Only `decide` reads this. The promises are judged from everything else. */
-    item: newItem(policy),
+    item: newItem(policy, origin),
     nowMs: Date.parse("2026-01-01T00:00:00Z"),
     forge: {
-      issue: ISSUE,
+      issue: talks ? { ...ISSUE, brief: { ...ISSUE.brief, thread: NO_COMMENTS } } : ISSUE,
       assigned: false,
       deleted: false,
       timeline: [],
@@ -89,6 +106,9 @@ export function changePull(world, pull, state) {
   }).at;
 }
 
+/** Nothing follows the merge of a person's pull request, so most moves that would end one leave it be. */
+export const lingers = ({ theirs }, pull, dice) => pull === theirs && dice.chance(0.85);
+
 export function closeIssue(world, login) {
   changeIssue(world, { open: false });
   addToTimeline(world, { fact: { type: "issue.closed", login } });
@@ -102,11 +122,16 @@ export function addEvent(world, key, fact, more = {}) {
 
 export const newestShownAsk = (world) => world.forge.timeline.findLast((entry) => entry.rev);
 export const openAsks = (world) => [...world.ledger.values()].filter(({ state }) => state === "open");
-export const activeRuns = (world) => world.runs.filter((run) => !run.ended && !run.stopRequested);
+export const runsUnderWay = (world) => world.runs.filter((run) => !run.ended && !run.stopRequested);
+/** Those for the item's work. Questions and requested reviews go on whatever becomes of that. */
+export const activeRuns = (world) => runsUnderWay(world).filter((run) => !isConsultation(run));
 /** The messages that a run's agent takes, however the run ends: about two in three. */
 export const takenBy = ({ spec, slot, messages = [] }) =>
   slot ? messages.filter((_, index) => (spec.number + index) % 3 !== 0) : [];
 export const wordsTakenBy = (run) => takenBy(run).map(({ text }) => text);
+/** The reviews of a person's pull request are the bot's to act on only while it looks after it. */
+export const isForAuthor = ({ theirs, story }, { number }) => number === theirs?.number && story.job !== "upkeep";
 export const isRelevance = ({ spec }) => spec.role === "relevance";
-export const isEvidence = ({ spec }) => spec.isSideRun === true;
-export const latestOwnRun = (world) => world.runs.findLast((run) => !isRelevance(run) && !isEvidence(run));
+export const isEvidence = ({ spec }) => spec.isSideRun === true && spec.role === "checks";
+export const isConsultation = ({ spec }) => spec.role === "answer" || (spec.role === "review" && spec.isSideRun === true);
+export const latestOwnRun = (world) => world.runs.findLast((run) => !isRelevance(run) && !isEvidence(run) && !isConsultation(run));

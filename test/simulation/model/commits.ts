@@ -22,6 +22,12 @@ export const holds = ({ commits }, head, change) => Boolean(head) && commits.get
 export const holdsAll = (world, head, other) =>
   [...world.commits.get(other).holds].every((change) => holds(world, head, change));
 
+/** A job on a person's pull request takes up whatever is on their branch, whoever made it and for what. */
+export function adoptTheirCommits({ theirs, story, commits }) {
+  if (!theirs || !story.approval) return;
+  for (const head of commits.get(theirs.tip).ancestors) commits.get(head).approvalRev = story.approval.rev;
+}
+
 export const pullOf = ({ forge }, number) => forge.pulls.find((pull) => pull.number === number);
 export const conflictsWithBase = (world, pull) => Boolean(pull.clash) && !holds(world, pull.tip, pull.clash);
 

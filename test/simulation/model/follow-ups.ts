@@ -1,6 +1,6 @@
 // The publisher's work on a pull request that exists: pushes, and the kinds of update.
 import { addEvent } from "../world.ts";
-import { addCommit, conflictsWithBase, holdsAll, isAncestor, pullOf } from "./commits.ts";
+import { addCommit, adoptTheirCommits, conflictsWithBase, holdsAll, isAncestor, pullOf } from "./commits.ts";
 
 export const outsideReviewerOf = (pull) => (pull.watched ? "auditor" : undefined);
 
@@ -18,6 +18,10 @@ export function push(world, row, refusePaths) {
   if (!row.sent) {
     row.sent = pull.state === "open";
     return !row.sent;
+  }
+  if (pull.isProtected) {
+    addEvent(world, `${row.key}/refused`, { type: "pull.refused", branch: pull.branch, reason: "protected" });
+    return true;
   }
   const isThere = isAncestor(world, work.head, pull.tip);
   const fits = isAncestor(world, pull.tip, work.head) && isAncestor(world, work.onto, pull.tip);
@@ -71,6 +75,7 @@ const TAKE = {
 };
 
 export function update(world, { key, effect }) {
+  adoptTheirCommits(world);
   const { work = null, conflicts = [] } = TAKE[effect.take](world, effect, pullOf(world, effect.number)) ?? {};
   addEvent(
     world,

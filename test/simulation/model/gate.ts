@@ -7,6 +7,7 @@ import { noteDepths } from "../depths.ts";
 import { nextStory, turnOf } from "../story.ts";
 import { describeTurn } from "../trace.ts";
 import { addEvent, type Move } from "../world.ts";
+import { adoptTheirCommits } from "./commits.ts";
 
 const unhandled = (world) => [...world.inbox.values()].filter((row) => !row.handled);
 const nextDue = (world) => unhandled(world).find(({ dueMs = 0 }) => dueMs <= world.nowMs);
@@ -16,7 +17,7 @@ function withdraw(world, matches) {
   for (const row of world.outbox) if (!row.done && matches(row.effect)) row.withdrawn = true;
 }
 
-function store(world, effect, key) {
+function store(world, effect, key, { consulted }) {
   switch (effect.type) {
     case "run.start":
       world.runs.push({ spec: effect.spec, approvalRev: world.story.approval?.rev, queuedMs: world.nowMs });
@@ -58,8 +59,15 @@ function store(world, effect, key) {
       withdraw(world, ({ type }) => WITHDRAWS[effect.type].includes(type));
       break;
     default:
-      world.outbox.push({ key, effect });
+      world.outbox.push({ key, effect, isRequested: consulted && effect.type === "review.post" });
   }
+}
+
+/** The operator's words take a rev, and intake begins to read the pull request. */
+function beginJob({ ledger, story, theirs, forge }) {
+  ledger.set(story.approval.rev, { rev: story.approval.rev, state: "answered" });
+  theirs.reading = null;
+  forge.unread = true;
 }
 
 function handle(world) {
@@ -68,12 +76,14 @@ function handle(world) {
   const turn = turnOf(world, row, effects);
   world.trace.push(describeTurn(turn));
   world.story = nextStory(world, turn);
+  if (world.story.job && !turn.before.job) beginJob(world);
+  adoptTheirCommits(world);
   for (const promise of world.promises) promise.onDecision?.(world, turn);
   noteDepths(world, turn);
 
   world.item = item;
   row.handled = true;
-  for (const [index, effect] of effects.entries()) store(world, effect, `${row.key}#${index}`);
+  for (const [index, effect] of effects.entries()) store(world, effect, `${row.key}#${index}`, turn);
 }
 
 /** The transaction is rolled back, so the next try must find the same state and decide the same. */

@@ -5,7 +5,9 @@ import { conflictsWithBase } from "./commits.ts";
 
 function addComment(world, { id, at, pull, operator, text, words, edited }, lastAsk) {
   const key = `forge/${id}`;
-  const message = { at, operator, text, source: { channel: pull ? "pull request" : "issue", commentId: `${id}` } };
+  if (world.inbox.has(edited ? `${key}/edited` : key)) return;
+  const place = pull && pull !== world.theirs?.number ? { channel: "pull request", pull } : { channel: "issue" };
+  const message = { at, operator, text, source: { ...place, commentId: `${id}` } };
   if (edited) addEvent(world, `${key}/edited`, { type: "message.edited", ...message, known: world.inbox.has(key) });
   else {
     const saw = lastAsk && { rev: lastAsk.rev, intact: !lastAsk.edited };
@@ -27,7 +29,9 @@ function readPull(world, pull) {
 
 /** `pulls` are those that this sync reads. News of the others comes late, and out of the forge's order. */
 export function sync(world, pulls = world.forge.pulls) {
-  const { forge, snapshots } = world;
+  const { forge, snapshots, theirs } = world;
+  if (theirs)
+    forge.issue = { ...forge.issue, open: theirs.state === "open", pull: { ...forge.issue.pull, head: theirs.tip } };
   forge.unread = pulls.length < forge.pulls.length;
   if (!forge.deleted && !isDeepStrictEqual(snapshots.at(-1), forge.issue)) {
     addEvent(world, `snapshot/${snapshots.push(forge.issue)}`, { type: "issue.read", issue: forge.issue });
@@ -36,11 +40,12 @@ export function sync(world, pulls = world.forge.pulls) {
   let lastAsk = null;
   for (const entry of forge.timeline) {
     if (entry.rev) lastAsk = entry;
-    if (entry.pull ? !read(entry.pull) : forge.deleted) continue;
+    if (entry.pull && entry.pull !== theirs?.number ? !read(entry.pull) : forge.deleted) continue;
     if (entry.fact) addEvent(world, `forge/${entry.id}`, { ...entry.fact, at: entry.at });
     if (entry.operator) addComment(world, entry, lastAsk);
   }
-  const newest = forge.pulls.findLast(({ recorded }) => recorded);
+  const isOfThisJob = ({ origin }) => !theirs || !origin || origin.approvalRev === world.story.approval?.rev;
+  const newest = forge.pulls.findLast((pull) => pull.recorded && isOfThisJob(pull));
   if (pulls.includes(newest)) readPull(world, newest);
   if (forge.deleted) addEvent(world, "forge/deleted", { type: "issue.deleted" });
 }

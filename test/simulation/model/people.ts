@@ -1,6 +1,6 @@
 // What people do on the forge, other than writing.
 import { BLOCKER } from "../../../services/gate/src/testing/samples.ts";
-import { activeRuns, addToTimeline, changeIssue, changePull, closeIssue, type Move } from "../world.ts";
+import { activeRuns, addToTimeline, changeIssue, changePull, closeIssue, lingers, type Move } from "../world.ts";
 import { OPERATORS } from "./operators.ts";
 
 function unassign(world) {
@@ -39,8 +39,9 @@ function remove(world) {
 
 const rejected = ({ forge }) => forge.pulls.findLast(({ state }) => state === "closed");
 
-function mergeAfterAll(world) {
+function mergeAfterAll(world, dice) {
   const pull = rejected(world);
+  if (lingers(world, pull, dice)) return;
   setPull(world, pull, "open");
   setPull(world, pull, "merged");
 }
@@ -49,7 +50,10 @@ const pullMove = (from, to, drafts = true) => {
   const candidates = ({ forge }) => forge.pulls.filter(({ state, draft }) => state === from && (drafts || !draft));
   return {
     possible: (world) => candidates(world).length > 0,
-    play: (world, dice) => setPull(world, dice.pick(candidates(world)), to),
+    play(world, dice) {
+      const pull = dice.pick(candidates(world));
+      if (to === "open" || !lingers(world, pull, dice)) setPull(world, pull, to);
+    },
   };
 };
 
@@ -60,7 +64,7 @@ const onIssue = (weight, when, play): Move => ({
 });
 const trouble = (move): Move => ({ ...move, trouble: true });
 const always = () => true;
-const isHindered = ({ issue }) => !issue.open || issue.obstacle || issue.blockers.length > 0;
+const isHindered = ({ issue }) => (!issue.open && !issue.pull) || issue.obstacle || issue.blockers.length > 0;
 export const UNHINDERED = { open: true, obstacle: null, blockers: [] };
 
 export const peopleMoves: Move[] = [
@@ -76,7 +80,7 @@ export const peopleMoves: Move[] = [
   },
   onIssue(3, isHindered, (world) => editIssue(world, UNHINDERED)),
   trouble(onIssue(0.4, (forge) => forge.assigned, unassign)),
-  trouble(onIssue(0.15, (forge) => forge.issue.open, close)),
+  trouble(onIssue(0.15, (forge) => forge.issue.open && !forge.issue.pull, close)),
   trouble(onIssue(0.01, always, remove)),
   trouble(
     onIssue(0.8, always, (world, dice) => {

@@ -1,5 +1,5 @@
 // What happens to an open pull request: people's reviews and pushes, the forge's CI, and a base that moves.
-import { addToTimeline, changePull, type Move } from "../world.ts";
+import { addToTimeline, changePull, lingers, type Move } from "../world.ts";
 import { addCommit, pullOf } from "./commits.ts";
 import { nextEffect } from "./publisher.ts";
 
@@ -52,13 +52,15 @@ const on = (find, weight, act): Move => ({
 });
 
 function end(world, pull, dice) {
+  if (lingers(world, pull, dice)) return "it stays open";
   changePull(world, pull, dice.chance(0.75) ? "merged" : "closed");
   return `it is ${pull.state} as a push goes out`;
 }
 
 const withPeoplesCommits = (world) => openPull(world)?.people.length > 0 && openPull(world);
 
-function close(world, pull) {
+function close(world, pull, dice) {
+  if (lingers(world, pull, dice)) return "it stays open";
   changePull(world, pull, "closed");
   return "a person closes it over their own commits";
 }

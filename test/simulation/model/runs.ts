@@ -29,7 +29,9 @@ const SETBACKS = [
   { kind: "login_expired", reason: "401" },
 ];
 
-function finished(world, { number, role, task }, { size, approves }) {
+function finished(world, { number, role, task }, { size, approves, needsNoChange }) {
+  if (role === "answer" || (role === "plan" && needsNoChange))
+    return result({ status: "answer", summary: `The answer of run ${number}.` });
   if (role === "checks") return checked(approves ? 0 : 1);
   if (role === "plan_review" || role === "review")
     return result({ status: "verdict", verdict: approves ? "SHIP" : "BLOCK", findings: [] });
@@ -68,6 +70,7 @@ const writes = ({ spec }) => spec.role === "implement" || spec.role === "repair"
 
 /** Work that was carried over from a closed pull request also has an `onto`, and is no follow-up. */
 function isFollowUp(world, { role, from }) {
+  if (world.theirs && from?.head === from?.onto) return Boolean(from);
   const asked = world.outbox.findLast(({ effect }) => effect.type === "pull.publish");
   const pull = world.forge.pulls.find(({ branch }) => branch === asked?.effect.branch);
   return role === "repair" && from?.onto && pull && isAncestor(world, pull.first, from.onto);
@@ -83,9 +86,10 @@ function finish(world, run, how) {
 function endOne(world, dice) {
   const run = dice.pick(unended(world));
   const touches = dice.chance(run.spec.squash ? 0.5 : run.spec.from?.onto ? 0.1 : 0.25) ? [dice.pick(PROTECTED)] : [];
+  const needsNoChange = world.talks && dice.chance(0.15);
   if (run.stopRequested && dice.chance(0.7)) cutShort(world, run, { kind: "stopped" }, dice);
   else
-    finish(world, run, { size: dice.pick([1, 2, 2, 3]), approves: dice.chance(0.6), idle: dice.chance(0.2), touches });
+    finish(world, run, { size: dice.pick([1, 2, 2, 3]), approves: dice.chance(0.6), idle: dice.chance(0.2), touches, needsNoChange });
 }
 
 function cutShort(world, run, outcome, dice) {

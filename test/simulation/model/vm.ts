@@ -57,7 +57,7 @@ const candidateOf = (run) => ({
   run,
   itemId: run.spec ? ITEM : "theirs",
   role: run.spec?.role ?? "implement",
-  yields: run.spec?.isSideRun,
+  yields: run.spec && isEvidence(run),
   project: run.spec ? PROJECT : "other",
   agent: run.spec?.role === "checks" ? null : AGENT,
 });
@@ -87,7 +87,7 @@ function look(world, { busy = false } = {}) {
   const chains = { holders: new Set(), free: new Map([[PROJECT, 1]]) };
   const room = { chains, slots: vm.slots, taken, agents: new Map(), firstItemId: vm.firstItemId };
   const yielding = live
-    .filter(({ slot, spec }) => slot && spec?.isSideRun)
+    .filter((run) => run.slot && candidateOf(run).yields)
     .map((run) => ({ run, slot: run.slot, stopRequestedAt: run.stopRequested }));
   for (const { run } of admission.displace(yielding, free, room)) run.stopRequested = run.gaveWay = true;
   for (const { run: chosen, slot } of admission.choose(free, room)) {

@@ -71,7 +71,8 @@ export function no_work_without_approval(must) {
       must(!scope || isDeepStrictEqual(scope.rulePaths, bound), "the rule's paths bind other work than it approved");
       const head = ((published ?? pushed ?? parked)?.work ?? writing.from)?.head;
       const place = `${approval.rev}/${writing?.task.milestone.number ?? commits.get(head).milestone}`;
-      must(!policy.milestoneGate || opened === place, "a milestone began without its `start`");
+      // On a person's pull request, the operator's words are the start.
+      must(!policy.milestoneGate || approval.from || opened === place, "a milestone began without its `start`");
       must(!head || commits.get(head).approvalRev === approval.rev, `${head} was made for another plan`);
     },
   };

@@ -8,6 +8,7 @@ export function evidence_is_earned(must) {
     onDecision(world, { event, ended, evidence, all }) {
       const { story, policy } = world;
       must(!evidence || (story.live && !story.stopped && policy.hasChecks), "evidence was sought unasked");
+      must(!(evidence && world.theirs), "evidence was sought among a person's changes");
       if (ended && event.run === seen.run && event.outcome.checks)
         seen[ended.spec.tests ? "withTests" : "alone"] = event.outcome.checks[0].exitCode;
       if (evidence?.tests) seen = { head: evidence.tests.head };
@@ -25,7 +26,7 @@ export function evidence_is_earned(must) {
     atRest(world) {
       const [, number] = /Waiting for review\.\*\* \[#(\d+)\]/.exec(world.forge.status) ?? [];
       const pull = pullOf(world, Number(number));
-      if (pull?.state !== "open" || !world.policy.hasChecks || world.forge.deleted) return;
+      if (pull?.state !== "open" || !world.policy.hasChecks || world.forge.deleted || world.theirs) return;
       // The merge does not wait for it, so nobody is asked to lift what holds its run.
       if ((world.vm.block || world.vm.paused) && activeRuns(world).some(isEvidence)) return;
       must(pull.evidence?.includes(pull.tip.slice(0, 10)), `#${number} has no word on ${pull.tip}: ${pull.evidence}`);

@@ -7,6 +7,8 @@ export * from "./lives.ts";
 export * from "./pulls.ts";
 export * from "./reviews.ts";
 export * from "./runs.ts";
+export * from "./talk.ts";
+export * from "./their-pull.ts";
 export * from "./vms.ts";
 export * from "./words.ts";
 export * from "./stalls.ts";

@@ -6,7 +6,7 @@ export const one_item_per_issue = (must) => ({
     const works = started || relevance || published || all("ask.post").length > 0;
     must(world.story.live || !works, "it went to work without a standing assignment from an operator");
     must(!started || started.number === world.runs.length + 1, "the runs were counted anew");
-    const busy = before.live && !before.stopped && openAsks(world)[0]?.kind !== "recovery";
+    const busy = before.live && before.job !== "fix" && !before.stopped && openAsks(world)[0]?.kind !== "recovery";
     must(!(assigned && busy && works), "a second assignment began the work again");
   },
   afterStep(world) {
@@ -31,7 +31,7 @@ export const closed_items_leave_nothing = (must) => ({
     must(!unpushed, "a follow-up is still to be pushed");
     must(!unsent, "a pull request is still to be opened");
     const upkeep = world.outbox.find(
-      (row) => !row.done && !row.withdrawn && ["review.post", "pull.ready", "work.update"].includes(row.effect.type),
+      (row) => !row.done && !row.withdrawn && !row.isRequested && ["review.post", "pull.ready", "work.update"].includes(row.effect.type),
     );
     must(world.story.ending.done || !upkeep, `${upkeep?.effect.type} is still to be done`);
   },
@@ -42,7 +42,7 @@ export const closed_items_leave_nothing = (must) => ({
     } = world;
     must(!ending || pendingTimers(world).length === 0, "a timer is set");
     // One that a person reopened after the end is theirs.
-    const left = ending && forge.pulls.find(({ state, changedAt = "" }) => state === "open" && changedAt < ending.at);
+    const left = ending && forge.pulls.find(({ origin, state, changedAt = "" }) => origin && state === "open" && changedAt < ending.at);
     must(!left, `#${left?.number} is still open`);
   },
 });

@@ -31,7 +31,7 @@ export function one_pr_per_attempt(must) {
 }
 
 export const milestone_after_merge = (must) => ({
-  onDecision({ story, commits }, { writing, published, before, all }) {
+  onDecision({ story, commits, theirs }, { writing, published, before, all }) {
     const milestone = writing?.task.milestone.number ?? commits.get(published?.work.head)?.milestone;
     const isLateFix = milestone === story.merged && writing?.role !== "implement";
     must(
@@ -40,7 +40,7 @@ export const milestone_after_merge = (must) => ({
     );
     const from = commits.get(writing?.from?.head);
     must(!from || from.milestone === milestone, "a milestone did not start from the base");
-    const done = Boolean(before.live && story.ending?.done);
+    const done = Boolean(before.live && story.ending?.done && !theirs);
     must(all("issue.close").length === Number(done), done ? "the issue was left open" : "the issue was closed early");
   },
   atRest(world) {

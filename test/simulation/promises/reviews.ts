@@ -1,18 +1,18 @@
 import { holds, isAncestor, phrasesIn, pullOf } from "../model/commits.ts";
-import { latestOwnRun, wordsTakenBy } from "../world.ts";
+import { isForAuthor, latestOwnRun, wordsTakenBy } from "../world.ts";
 
 export function one_review_per_commit(must) {
   const judged = new Set();
   const posted = new Set();
   return {
-    onDecision(world, { event, ended, started, landed, all }) {
+    onDecision(world, { event, ended, started, landed, verdicts, consulted }) {
       if (event.outsideReviewer && landed) judged.add(landed);
-      for (const { work } of all("review.post")) {
+      for (const { work } of verdicts) {
         must(!posted.has(work.head), `${work.head} got a second verdict`);
         posted.add(work.head);
         judged.add(work.head);
       }
-      if (ended?.spec.role === "review" && event.outcome.result?.verdict && !ended.stopRequested)
+      if (!consulted && ended?.spec.role === "review" && event.outcome.result?.verdict && !ended.stopRequested)
         must(posted.has(ended.spec.from.head), `the verdict of run ${event.run} was not shown`);
       if (started?.role !== "review") return;
       const { head } = started.from;
@@ -32,7 +32,8 @@ export const people_merge = (must) => ({
   onDecision(world, { effects, pushed }) {
     for (const { type, branch } of effects) {
       must(MAY_SAY.test(type), `the gate asked for ${type}`);
-      must(!branch || branch.startsWith("forgehand/issue-"), `${type} is aimed at ${branch}`);
+      const isTheirs = branch === world.theirs?.branch && ["work.push", "work.update"].includes(type);
+      must(!branch || isTheirs || branch.startsWith("forgehand/issue-"), `${type} is aimed at ${branch}`);
     }
     if (!pushed) return;
     const { head, onto } = pushed.work;
@@ -60,7 +61,8 @@ export function review_fixes_land(must) {
       if (event.pull?.state === "open" && all("pull.close").length === 0) open = event.pull.number;
       if (event.state === "merged") merged.add(event.number);
       const isNote = words?.phrase && !merged.has(open) && all("message.acknowledge")[0]?.as === "noted";
-      const phrase = event.type === "pull.feedback" && event.number === open ? event.text : isNote && words.phrase;
+      const isReview = event.type === "pull.feedback" && event.number === open && !isForAuthor(world, event);
+      const phrase = isReview ? event.text : (isNote || (words?.means === "fix" && story.live)) && words.phrase;
       if (phrase && open) fixes.push({ change: phrase, number: open, isWords: true });
       const awaited = ended === latestOwnRun(world) && !ended?.stopRequested;
       if (awaited && open && event.work?.onto && event.work.head === `commit-${event.run}`)
@@ -86,16 +88,24 @@ export function review_fixes_land(must) {
         excuse((fix) => !fix.isWords);
 
       const beginsNext = writing?.role === "implement" || all("ask.post")[0]?.kind === "start";
+      if (all("status.show")[0]?.text.includes("I have seen to what was asked") && before.live) {
+        const lost = fixes.find((fix) => !holds(world, world.theirs.tip, fix.change));
+        must(!lost, `the fix ended without "${lost?.change}"`);
+      }
       if (beginsNext || (all("issue.close").length > 0 && !words && event.type !== "issue.closed")) {
         const lost = fixes.find((fix) => merged.has(fix.number) && !hasMerged(world, fix));
         must(!lost, `"${lost?.change}" was left behind by the merge, and nobody was told`);
       }
       const isReplaced = answered?.text.includes("pull request was closed");
       if (beginsNext || isReplaced || story.approval !== before.approval) [fixes, open] = [[], null];
+      if (story.job && !before.job) {
+        open = world.theirs.number;
+        if (words) fixes.push({ change: words.phrase, number: open, isWords: true });
+      }
     },
     atRest(world) {
       const pull = pullOf(world, open);
-      if (pull?.state !== "open" || !world.forge.status.includes("Waiting for review") || world.forge.deleted) return;
+      if (pull?.state !== "open" || !/Waiting for review|Looking after/.test(world.forge.status) || world.forge.deleted) return;
       const missing = fixes.find((fix) => !holds(world, pull.tip, fix.change) && !hasMerged(world, fix));
       must(!missing, `#${open} waits for its merge without "${missing?.change}"`);
     },

@@ -1,4 +1,4 @@
-import { activeRuns, latestOwnRun, takenBy } from "../world.ts";
+import { latestOwnRun, runsUnderWay, takenBy } from "../world.ts";
 
 export function bounded(must) {
   let spent = 0;
@@ -19,7 +19,7 @@ export function bounded(must) {
   return {
     onDecision(
       world,
-      { event, words, accepted, started, relevance, ended, steered, answered, landed, cause, said, before, all },
+      { event, words, accepted, started, relevance, consultation, ended, steered, answered, landed, cause, said, before, all },
     ) {
       const { policy, story } = world;
       // A run that its provider turned away is free. It paused the agent, and `blocked_vm_runs_nothing` holds the next.
@@ -32,11 +32,12 @@ export function bounded(must) {
       }
       if (event.outcome?.limit?.kind === "itemTokens") stoppedAt = event.outcome.limit.amount;
       const hasTokens = stoppedAt < Math.max(policy.budget.tokens, raisedTo.tokens);
-      must(!(started?.task || relevance) || hasTokens, `an agent started, though the gateway stops at ${stoppedAt}`);
+      const starting = [started?.task, relevance, consultation].filter(Boolean).length;
+      must(starting === 0 || hasTokens, `an agent started, though the gateway stops at ${stoppedAt}`);
       const calledOff = all("run.stop").map(({ run }) => run);
-      const underWay = activeRuns(world).filter(({ spec }) => spec.task && !calledOff.includes(spec.number)).length;
-      const mayStart = spent + underWay < Math.max(policy.budget.runs, raisedTo.runs);
-      must(!(started?.task || relevance) || mayStart, `an agent started after ${spent} runs, beside ${underWay}`);
+      const underWay = runsUnderWay(world).filter(({ spec }) => spec.task && !calledOff.includes(spec.number)).length;
+      const mayStart = spent + underWay + starting <= Math.max(policy.budget.runs, raisedTo.runs);
+      must(starting === 0 || mayStart, `an agent started after ${spent} runs, beside ${underWay}`);
 
       const reached = started?.task?.milestone?.number ?? milestone;
       const moved = story.merged !== before.merged || story.live !== before.live || reached !== milestone;
@@ -97,7 +98,7 @@ export function fails_closed(must) {
   return {
     onDecision(
       world,
-      { event, ended, started, published, pushed, parked, landed, cause, allowed, accepted, words, all },
+      { event, ended, started, published, pushed, parked, landed, cause, allowed, accepted, consulted, words, all },
     ) {
       const { policy, commits } = world;
       if (allowed) globs.add(allowed);
@@ -121,18 +122,18 @@ export function fails_closed(must) {
         must(["question", "recovery"].includes(all("ask.post")[0]?.kind), `nobody was asked about run ${event.run}`);
       }
       if (event.outcome?.checks?.[0].exitCode === 0 && !ended.spec.isSideRun) passed.add(ended.spec.from.head);
-      if (event.outcome?.result?.status === "verdict") reviewed.add(ended.spec.task.plan.summary);
+      if (!consulted && event.outcome?.result?.status === "verdict") reviewed.add(ended.spec.task.plan.summary);
 
       if (landed) heads.set((event.pull ?? cause).number, landed);
       if (landed && event.outsideReviewer) cleared.add(landed);
-      if (event.role === "review" && event.outcome.result?.verdict === "SHIP") cleared.add(ended.spec.from.head);
+      if (!consulted && event.role === "review" && event.outcome.result?.verdict === "SHIP") cleared.add(ended.spec.from.head);
       if (accepted && words.means === "accept") cleared.add(heads.get(all("comment.post")[0].pull));
       for (const { number } of all("pull.ready"))
         must(
           cleared.has(heads.get(number)),
           `#${number} was made ready, though nobody had passed ${heads.get(number)}`,
         );
-      must(!published || published.draft === policy.hasReviewer, "a pull request skipped its review");
+      must(!published || published.draft === (policy.hasReviewer && !world.theirs), "a pull request skipped its review");
 
       const head = (published ?? pushed)?.work.head;
       must(!head || !commits.get(head).marked, `${head} has conflict markers in its history`);

@@ -1,5 +1,5 @@
 import { holds, holdsAll, isAncestor, phrasesIn, pullOf } from "../model/commits.ts";
-import { latestOwnRun, wordsTakenBy } from "../world.ts";
+import { isForAuthor, latestOwnRun, wordsTakenBy } from "../world.ts";
 
 export function said_once(must) {
   const announced = new Set();
@@ -32,6 +32,7 @@ export function said_once(must) {
 
 const NOBODYS = { people: [] };
 const WRITERS = ["implement", "repair"];
+const NO_COMMANDS = ["prose", "quote", "LGTM", "aprove", "hedge", "`approve`"];
 const RESPONSES = ["message.acknowledge", "comment.post", "ask.post"];
 
 export function nothing_lost(must) {
@@ -52,15 +53,18 @@ export function nothing_lost(must) {
       const { story, commits } = world;
       const latest = latestOwnRun(world);
       const { event, words, effects, started, writing, published, ended, steered, answered, before } = turn;
-      if (words && words.means !== "aside") {
-        must(
-          effects.some(({ type }) => RESPONSES.includes(type)),
-          "a message got no response",
-        );
-        if (words.phrase && before.live) owed.push(words.phrase);
+      // A job on a person's pull request is what the operator says then, and takes nothing over from the last.
+      if (story.job && !before.job) [owed, taken, kept] = [words ? [words.phrase] : [], [], null];
+      const hasResponse = effects.some(({ type }) => RESPONSES.includes(type));
+      const mayBeForAuthor = world.theirs && !words?.isAddressed && NO_COMMANDS.includes(words?.means);
+      if (words && words.means !== "aside" && (hasResponse || !mayBeForAuthor)) {
+        must(hasResponse, "a message got no response");
+        const isRefusedFix = words.means === "fix" && turn.all("comment.post")[0]?.refusal;
+        if (words.phrase && before.live && !isRefusedFix) owed.push(words.phrase);
       }
+      must(!turn.said("No change is called for") || owed.length === 0, `the planner answered without "${owed[0]}"`);
       if (answered?.kind === "question" && latest?.spec.role === "review") forReviewer.add(words.phrase);
-      if (event.type === "pull.feedback" && before.live) owed.push(event.text);
+      if (event.type === "pull.feedback" && before.live && !isForAuthor(world, event)) owed.push(event.text);
       for (const { run, message } of turn.all("run.send")) {
         must(run === latest.spec.number && WRITERS.includes(latest.spec.role), `run ${run} cannot be steered`);
         for (const phrase of phrasesIn([message.text])) {
