@@ -204,6 +204,19 @@ describe("looking after", () => {
     expect(tended().when(act).expect().view.stage).toBe(stage);
   });
 
+  test("takes back no review that was asked for when it is unassigned", () => {
+    const released = tended().after(says("@forgehand review"), unassigns);
+    expect(released.status).toContain("unassigned me");
+    expect(released.all("upkeep.withdraw")).toEqual([]);
+  });
+
+  test("tells apart the reviews of two heads when both are called off", () => {
+    tended()
+      .after(says("@forgehand review"), issueIs({ pull: { ...PULL, head: "newer" } }), says("@forgehand review"))
+      .when(says("abandon"))
+      .expect(accepted, runStopped, replies("did not review", "at theirs"), replies("did not review", "at newer"));
+  });
+
   test("never closes the pull request", () => {
     tended().when(says("project complete")).expect(accepted);
     tended().when(says("abandon")).expect(accepted);

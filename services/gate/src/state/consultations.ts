@@ -18,7 +18,8 @@ const AnyConsultation = z.object({
 /** `pull` is the pull request whose head is read. A question without one is about the base branch. */
 const Consultation = z.discriminatedUnion("kind", [
   variant("question", { ...AnyConsultation.shape, pull: z.int().nullable() }),
-  variant("review", { ...AnyConsultation.shape, pull: z.int() }),
+  /** `askedAt` is the head at the time of the request. The run reads the head as it is when it starts. */
+  variant("review", { ...AnyConsultation.shape, pull: z.int(), askedAt: Work.optional() }),
 ]);
 export type Consultation = z.infer<typeof Consultation>;
 

@@ -92,7 +92,12 @@ export function whyNot(end: RunEnd): string {
 
 export function couldNot(item: History, consultation: Consultation, reason: string): string {
   const again = command(item, consultation.kind === "review" ? "review" : "ask <question>");
-  return paragraphs(`I did not ${task(consultation)}. ${reason}`, `To try again, say ${again}.`);
+  // Requests from before and after a push can be given up together, and their reports must be told apart.
+  const askedAt = consultation.kind === "review" && consultation.askedAt;
+  return paragraphs(
+    `I did not ${task(consultation)}. ${reason}`,
+    sentences(askedAt && `The request was made at ${commitOf(askedAt)}.`, `To try again, say ${again}.`),
+  );
 }
 
 /** For the status. Empty when nothing is pending. */

@@ -39,7 +39,9 @@ function refusalOf(item: Started, { kind, text, pull }: Consultation): string | 
 function enqueue(before: Item, item: Started, consultation: Consultation, taken: Effect): Decision {
   const refusal = refusalOf(item, consultation);
   if (refusal) return stay(before, decline(refusal, consultation.inReviewOf));
-  return stay(withConsultations(item, { queue: [...item.consultations.queue, consultation] }), taken);
+  const askedAt = consultation.kind === "review" && headOfOpenPull(item, consultation.pull);
+  const queued = askedAt ? { ...consultation, askedAt } : consultation;
+  return stay(withConsultations(item, { queue: [...item.consultations.queue, queued] }), taken);
 }
 
 export function onConsult(before: Item, message: EventOf<"message">, job: Exclude<Job, { name: "fix" }>): Decision {

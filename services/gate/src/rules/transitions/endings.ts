@@ -14,6 +14,9 @@ import { dropConsultations } from "./consultations.ts";
 /** With these a person calls everything off. When the work ends by itself, questions and reviews still get their answers. */
 const CALLED_OFF: Ending["how"][] = ["abandoned", "completed", "closed", "deleted"];
 
+/** After these, a verdict that has not been posted yet is still worth reading. */
+const VERDICT_STANDS: Ending["how"][] = ["merged", "fixed", "released", "answered"];
+
 function closeOpenPulls(item: Live, note: string): Effect[] {
   const own = item.pulls.filter((pull) => pull.state === "open" && !isTheirs(item, pull));
   return own.map(({ number }) => ({ type: "pull.close", number, note }));
@@ -23,9 +26,7 @@ export function finish(item: Live, ending: Ending): Decision<Finished> {
   const approval = item.kind === "building" ? item.approval : null;
   const isBuilt = ending.how === "merged" || ending.how === "completed";
   const closeIssue: Effect[] = isBuilt && !item.issue.pull ? [{ type: "issue.close" }] : [];
-  // A verdict on what was merged or fixed is still worth reading.
-  const calledOff =
-    ending.how === "merged" || ending.how === "fixed" ? stay(item) : stay(item, { type: "upkeep.withdraw" });
+  const calledOff = VERDICT_STANDS.includes(ending.how) ? stay(item) : stay(item, { type: "upkeep.withdraw" });
   const unasked = CALLED_OFF.includes(ending.how) ? andThen(calledOff, dropConsultations) : calledOff;
   return andThen(andThen(andThen(unasked, dropActivity), dropRelevance), (dropped) =>
     stay<Finished>(
