@@ -33,5 +33,8 @@ export function cooperate(world, settle, must) {
     must(turn < MAX_TURNS && doAsTold(world), `it is stuck at: ${world.forge.status}`);
     settle(world);
   }
-  must((theirs || !world.forge.issue.open) && world.forge.status.includes("**Done.**"), "the forge does not show it as done");
+  must(
+    (theirs || !world.forge.issue.open) && world.forge.status.includes("**Done.**"),
+    "the forge does not show it as done",
+  );
 }

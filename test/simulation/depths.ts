@@ -89,7 +89,8 @@ const ON_THEIR_PULL = {
   "a fix pushed to a person's branch": (turn) => turn.landed && endsAs(turn, "I have seen to"),
   "a second job on a person's pull request": (turn, { story }) => turn.before.ending && story.job,
   "red CI that is looked after": (turn) => turn.writing?.task.feedback.at(-1)?.includes("CI reports"),
-  "a review that is looked after": (turn, { story }) => story.job === "upkeep" && turn.event.type === "feedback.due" && turn.writing,
+  "a review that is looked after": (turn, { story }) =>
+    story.job === "upkeep" && turn.event.type === "feedback.due" && turn.writing,
   "the author's push taken in": (turn) => turn.cause?.take === "branch" && turn.event.work,
   "a refused push to a person's branch": (turn) => said(turn, "I could not push"),
   "a requested review": (turn) => turn.consulted && turn.all("review.post").length > 0,

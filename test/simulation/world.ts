@@ -106,8 +106,8 @@ export function changePull(world, pull, state) {
   }).at;
 }
 
-/** Nothing follows the merge of a person's pull request, so most moves that would end one leave it be. */
-export const lingers = ({ theirs }, pull, dice) => pull === theirs && dice.chance(0.85);
+/** A person's pull request has no next milestone, so most moves that would end the work on one leave it be. */
+export const lingers = ({ theirs }, pull, dice) => Boolean(theirs) && dice.chance(pull === theirs ? 0.85 : 0.6);
 
 export function closeIssue(world, login) {
   changeIssue(world, { open: false });
@@ -133,5 +133,7 @@ export const wordsTakenBy = (run) => takenBy(run).map(({ text }) => text);
 export const isForAuthor = ({ theirs, story }, { number }) => number === theirs?.number && story.job !== "upkeep";
 export const isRelevance = ({ spec }) => spec.role === "relevance";
 export const isEvidence = ({ spec }) => spec.isSideRun === true && spec.role === "checks";
-export const isConsultation = ({ spec }) => spec.role === "answer" || (spec.role === "review" && spec.isSideRun === true);
-export const latestOwnRun = (world) => world.runs.findLast((run) => !isRelevance(run) && !isEvidence(run) && !isConsultation(run));
+export const isConsultation = ({ spec }) =>
+  spec.role === "answer" || (spec.role === "review" && spec.isSideRun === true);
+export const latestOwnRun = (world) =>
+  world.runs.findLast((run) => !isRelevance(run) && !isEvidence(run) && !isConsultation(run));

@@ -10,7 +10,14 @@ const PROSE = ["Consider <words>", "> approve <words>"];
 const CHATTER = ["status", "help", "@deputy approve", "LGTM", "aprove", "approve, but not yet", "`approve`"];
 const ALLOWS = PROTECTED.map((path) => `allow ${path}`);
 const ORDERS = ["vm block local it is slow", "vm ready local", "pause"];
-const MEANINGS = { project: "complete", Consider: "prose", Why: "prose", ">": "quote", "@deputy": "aside", "approve,": "hedge" };
+const MEANINGS = {
+  project: "complete",
+  Consider: "prose",
+  Why: "prose",
+  ">": "quote",
+  "@deputy": "aside",
+  "approve,": "hedge",
+};
 
 /** `<words>` in the template becomes a phrase that no other comment has, by which it can be followed. */
 export function write(world, template, { operator = "lead", names = null, pull = null } = {}) {
@@ -21,7 +28,15 @@ export function write(world, template, { operator = "lead", names = null, pull =
   const first = line.split(" ")[Number(isAddressed)];
   const ask = newestShownAsk(world);
   const means = line.startsWith("allow host ") ? "host" : (MEANINGS[first] ?? first);
-  const words = { means, line, ...(means === "ask" ? { question: phrase } : { phrase }), isAddressed, names, saw: ask?.rev, sawAltered: ask?.edited };
+  const words = {
+    means,
+    line,
+    ...(means === "ask" ? { question: phrase } : { phrase }),
+    isAddressed,
+    names,
+    saw: ask?.rev,
+    sawAltered: ask?.edited,
+  };
   addToTimeline(world, { operator, text, words, pull });
   world.trace.push(`${operator} writes ${JSON.stringify(text)} ${ask ? `below rev-${ask.rev}` : "before any ask"}`);
 }

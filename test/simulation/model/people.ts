@@ -71,7 +71,11 @@ export const peopleMoves: Move[] = [
   onIssue(
     3,
     (forge) => !forge.assigned || !forge.status.includes("`help`"),
-    (world, dice) => assign(world, dice.pick([...OPERATORS, ...OPERATORS, "outsider"])),
+    (world, dice) => {
+      // An assignment takes over from a `fix`, which must often be left to end by itself.
+      if (world.story.job === "fix" && dice.chance(0.9)) return;
+      assign(world, dice.pick([...OPERATORS, ...OPERATORS, "outsider"]));
+    },
   ),
   {
     weight: 6,

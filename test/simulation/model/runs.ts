@@ -89,7 +89,13 @@ function endOne(world, dice) {
   const needsNoChange = world.talks && dice.chance(0.15);
   if (run.stopRequested && dice.chance(0.7)) cutShort(world, run, { kind: "stopped" }, dice);
   else
-    finish(world, run, { size: dice.pick([1, 2, 2, 3]), approves: dice.chance(0.6), idle: dice.chance(0.2), touches, needsNoChange });
+    finish(world, run, {
+      size: dice.pick([1, 2, 2, 3]),
+      approves: dice.chance(0.6),
+      idle: dice.chance(0.2),
+      touches,
+      needsNoChange,
+    });
 }
 
 function cutShort(world, run, outcome, dice) {

@@ -31,7 +31,11 @@ export const closed_items_leave_nothing = (must) => ({
     must(!unpushed, "a follow-up is still to be pushed");
     must(!unsent, "a pull request is still to be opened");
     const upkeep = world.outbox.find(
-      (row) => !row.done && !row.withdrawn && !row.isRequested && ["review.post", "pull.ready", "work.update"].includes(row.effect.type),
+      (row) =>
+        !row.done &&
+        !row.withdrawn &&
+        !row.isRequested &&
+        ["review.post", "pull.ready", "work.update"].includes(row.effect.type),
     );
     must(world.story.ending.done || !upkeep, `${upkeep?.effect.type} is still to be done`);
   },
@@ -42,7 +46,9 @@ export const closed_items_leave_nothing = (must) => ({
     } = world;
     must(!ending || pendingTimers(world).length === 0, "a timer is set");
     // One that a person reopened after the end is theirs.
-    const left = ending && forge.pulls.find(({ origin, state, changedAt = "" }) => origin && state === "open" && changedAt < ending.at);
+    const left =
+      ending &&
+      forge.pulls.find(({ origin, state, changedAt = "" }) => origin && state === "open" && changedAt < ending.at);
     must(!left, `#${left?.number} is still open`);
   },
 });

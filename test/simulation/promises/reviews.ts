@@ -105,7 +105,8 @@ export function review_fixes_land(must) {
     },
     atRest(world) {
       const pull = pullOf(world, open);
-      if (pull?.state !== "open" || !/Waiting for review|Looking after/.test(world.forge.status) || world.forge.deleted) return;
+      if (pull?.state !== "open" || !/Waiting for review|Looking after/.test(world.forge.status) || world.forge.deleted)
+        return;
       const missing = fixes.find((fix) => !holds(world, pull.tip, fix.change) && !hasMerged(world, fix));
       must(!missing, `#${open} waits for its merge without "${missing?.change}"`);
     },

@@ -19,7 +19,22 @@ export function bounded(must) {
   return {
     onDecision(
       world,
-      { event, words, accepted, started, relevance, consultation, ended, steered, answered, landed, cause, said, before, all },
+      {
+        event,
+        words,
+        accepted,
+        started,
+        relevance,
+        consultation,
+        ended,
+        steered,
+        answered,
+        landed,
+        cause,
+        said,
+        before,
+        all,
+      },
     ) {
       const { policy, story } = world;
       // A run that its provider turned away is free. It paused the agent, and `blocked_vm_runs_nothing` holds the next.
@@ -126,14 +141,18 @@ export function fails_closed(must) {
 
       if (landed) heads.set((event.pull ?? cause).number, landed);
       if (landed && event.outsideReviewer) cleared.add(landed);
-      if (!consulted && event.role === "review" && event.outcome.result?.verdict === "SHIP") cleared.add(ended.spec.from.head);
+      if (!consulted && event.role === "review" && event.outcome.result?.verdict === "SHIP")
+        cleared.add(ended.spec.from.head);
       if (accepted && words.means === "accept") cleared.add(heads.get(all("comment.post")[0].pull));
       for (const { number } of all("pull.ready"))
         must(
           cleared.has(heads.get(number)),
           `#${number} was made ready, though nobody had passed ${heads.get(number)}`,
         );
-      must(!published || published.draft === (policy.hasReviewer && !world.theirs), "a pull request skipped its review");
+      must(
+        !published || published.draft === (policy.hasReviewer && !world.theirs),
+        "a pull request skipped its review",
+      );
 
       const head = (published ?? pushed)?.work.head;
       must(!head || !commits.get(head).marked, `${head} has conflict markers in its history`);

@@ -69,7 +69,7 @@ export function consultations_end(must) {
         must(questions.has(phrasesIn([consultation.task.question.text])[0]), "a run answers what nobody asked");
 
       const isCalledOff = ["abandon", "complete"].includes(words?.means) || /^issue\.(closed|deleted)/.test(event.type);
-      if (isCalledOff || world.forge.pulls.some(({ changedAt }) => changedAt))
+      if (isCalledOff || all("status.show")[0]?.text.includes("because the pull request was closed"))
         for (const row of world.outbox) if (row.isRequested && all("upkeep.withdraw").length > 0) excused.add(row);
     },
     afterStep: (world) => must(runsUnderWay(world).filter(isConsultation).length <= 1, "two run at once"),
