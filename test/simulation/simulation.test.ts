@@ -31,7 +31,7 @@ test.each(SIMULATION_REPLAY ? [SIMULATION_REPLAY] : REGRESSIONS)("the episode %s
 describe.skipIf(SIMULATION_REPLAY)("every promise holds", { timeout: HOUR_MS }, () => {
   test.each([
     ["issue", 200],
-    ["discussion", 20],
+    ["discussion", 50],
     ["schedule", 12],
     ["pull", 60],
     ["fork", 30],

@@ -47,7 +47,7 @@ export function one_answer_each(must) {
 }
 
 export function consultations_end(must) {
-  const questions = new Set();
+  const questions = new Set<string>();
   let reviews = 0;
   /** The requested reviews that went with an ending which made them pointless. */
   const excused = new Set();
