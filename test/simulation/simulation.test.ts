@@ -21,6 +21,7 @@ const REGRESSIONS = [
   "322282775/786",
   "1351405881/819",
   "183116350/61",
+  "1708113614/1691/pull",
 ];
 
 test.each(SIMULATION_REPLAY ? [SIMULATION_REPLAY] : REGRESSIONS)("the episode %s keeps every promise", (episode) => {

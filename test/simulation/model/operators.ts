@@ -27,7 +27,9 @@ export function write(world, template, { operator = "lead", names = null, pull =
   const isAddressed = line.startsWith("@forgehand ");
   const first = line.split(" ")[Number(isAddressed)];
   const ask = newestShownAsk(world);
-  const means = line.startsWith("allow host ") ? "host" : (MEANINGS[first] ?? first);
+  // A phrase is no glob, so with one in that place the line is prose.
+  const isProse = first === "allow" && line.endsWith(" of many");
+  const means = line.startsWith("allow host ") ? "host" : isProse ? "prose" : (MEANINGS[first] ?? first);
   const words = {
     means,
     line,
