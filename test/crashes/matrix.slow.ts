@@ -3,7 +3,7 @@ import { violationsIn } from "../chaos/checker.ts";
 import { gatherEvidence, useJournallingAgent } from "../chaos/evidence.ts";
 import { playOperator } from "../chaos/operator.ts";
 import { createWorld, test } from "../support/world.ts";
-import { PUBLISHER_ENV, watchPoints } from "./points.ts";
+import { killingPublisher } from "./killing.ts";
 
 const LIFE_LIMIT_MS = 780_000;
 
@@ -12,35 +12,18 @@ async function live(world, kills = { names: [] }) {
   const journal = useJournallingAgent(world);
   world.config.projects.demo.reviewer = "script";
   world.config.projects.demo.checks = ["test -f README.md"];
-  world.config.lease = "10s";
-  await world.serve(["intake", "gate", "vm", "executor"]);
-  if (kills.names.length > 0) world.config.lease = "1s";
-  world.config.forges.main.settle = "200ms";
-
-  const startPublisher = () => world.serve(["publisher"], null, { ...PUBLISHER_ENV, TEST_KEEPS_CODE: "1" });
-  let publisher = startPublisher();
-  await publisher;
   const passed = { write: new Set(), commit: new Set() };
   const ahead = new Set(kills.names);
-  const stopWatching = await watchPoints(world, async ({ kind, name, happen, prevent }) => {
+  function sideToKill({ kind, name }) {
     passed[kind].add(name);
-    if (!ahead.delete(name)) return happen();
-    // It is waiting for the answer, so it dies knowing as little as it would just after the write or the commit.
-    await (await publisher).crash();
-    await (kills.side === "before" ? prevent() : happen());
-    // It sets to work before it reports that it is ready, and must not be kept waiting at a point meanwhile.
-    publisher = startPublisher();
-    return "restarted";
-  });
-
-  let life;
-  try {
-    const home = { project: "demo", repository: world.repository };
-    life = await playOperator(world, home, { givesFeedback: true }, AbortSignal.timeout(LIFE_LIMIT_MS));
-    await world.settled();
-  } finally {
-    await stopWatching().finally(() => publisher);
+    return ahead.delete(name) ? kills.side : null;
   }
+
+  const lease = kills.names.length > 0 ? "1s" : "10s";
+  const life = await killingPublisher(world, { sideToKill, lease }, () => {
+    const home = { project: "demo", repository: world.repository };
+    return playOperator(world, home, { givesFeedback: true }, AbortSignal.timeout(LIFE_LIMIT_MS));
+  });
 
   const evidence = await gatherEvidence([life], journal());
   expect(violationsIn(evidence)).toEqual([]);

@@ -23,11 +23,11 @@ const TRIGGER = `
 const WAITING = `
   SELECT pid, application_name AS name FROM pg_stat_activity
   WHERE datname = current_database() AND wait_event = 'advisory' AND application_name LIKE 'waiting %'`;
-const EFFECT_IN_HAND = `SELECT type FROM "Effect" WHERE queue = 'publisher' AND "doneAt" IS NULL ORDER BY id LIMIT 1`;
+const EFFECT_IN_HAND = `SELECT id, type FROM "Effect" WHERE queue = 'publisher' AND "doneAt" IS NULL ORDER BY id LIMIT 1`;
 
 /**
  * Calls `atPoint({ kind, name, happen, prevent })` for each write and commit, one at a time, in a world with one item.
- * It must call one of the two functions, and return "restarted" if it killed the publisher.
+ * A write also has the id of its `effect`. It must call one of the two functions, and return "restarted" if it killed the publisher.
  * Returns the way to stop watching, which throws what `atPoint` threw.
  */
 export async function watchPoints(world, atPoint) {
@@ -49,6 +49,7 @@ export async function watchPoints(world, atPoint) {
     if (send) send.isOut = true;
     return {
       kind: "write",
+      effect: effect?.id,
       name: `${effect?.type}: ${request.method} ${path}`,
       happen: () => request.pass(),
       prevent: () => request.drop(),

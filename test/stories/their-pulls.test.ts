@@ -1,23 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { apiOf, issueOn } from "../support/issue.ts";
+import { apiOf } from "../support/issue.ts";
 import { suiteNeeding } from "../support/programs.ts";
-import { addedByRestart, done, NOTHING, pullOn } from "../support/pull.ts";
+import { addedByRestart, AS_OPENED, done, NOTHING, openTheirPull, pullOn } from "../support/pull.ts";
 import { test } from "../support/world.ts";
-
-const AS_OPENED = { title: "Say hello", body: "In my own words.", state: "open" };
-
-/** `role` commits one file to a new branch of `from`, and opens a pull request for it. */
-async function openPull(world, { role = "writer", from = world.repository.fullName, path = "hello.txt" } = {}) {
-  const api = apiOf(role);
-  const change = { new_branch: "hello", content: btoa("helo\n"), message: "Say hello" };
-  const { commit } = await api.post(`/repos/${from}/contents/${path}`, change);
-  const head = from === world.repository.fullName ? "hello" : `${role}:hello`;
-  const { title, body } = AS_OPENED;
-  const { number } = await api.post(`/repos/${world.repository.fullName}/pulls`, { title, body, head, base: "main" });
-  return { talk: issueOn(world, number), pull: pullOn(world, number), theirs: commit.sha };
-}
 
 test("a fix lands on a person's branch, past their protected file and their push", { tags: "long" }, async ({
   world,
@@ -31,7 +18,7 @@ test("a fix lands on a person's branch, past their protected file and their push
   });
   Object.assign(world.config.projects.demo, { checks: ["grep -q hello hello.txt"], protectedPaths: ["vault/**"] });
   await world.up();
-  const { talk, pull } = await openPull(world);
+  const { talk, pull } = await openTheirPull(world);
   const guarded = await pull.commit("vault/first.txt", "A person may.");
 
   await talk.say("@forgehand fix the spelling");
@@ -67,7 +54,7 @@ test("an assigned pull request has its review, red CI and conflict seen to, unti
     ],
   });
   await world.up();
-  const { talk, pull, theirs } = await openPull(world);
+  const { talk, pull, theirs } = await openTheirPull(world);
   await talk.assign();
   await talk.hears("I am looking after this pull request");
 
@@ -91,7 +78,7 @@ test("an assigned pull request has its review, red CI and conflict seen to, unti
 test("a fix for a protected branch comes as a linked pull request, once", { tags: "long" }, async ({ world }) => {
   world.agent.script({ repair: [{ write: { "hello.txt": "hello\n" } }] });
   await world.up();
-  const { talk, pull, theirs } = await openPull(world);
+  const { talk, pull, theirs } = await openTheirPull(world);
   await apiOf("operator").post(`/repos/${world.repository.fullName}/branch_protections`, { rule_name: "hello" });
 
   await talk.say("@forgehand fix the spelling");
@@ -118,7 +105,7 @@ suiteNeeding("bwrap")("from a fork", () => {
     world.config.vms.local.sandbox = true;
     await world.up();
     const fork = await apiOf("outsider").post(`/repos/${world.repository.fullName}/forks`, {});
-    const { talk, pull, theirs } = await openPull(world, { role: "outsider", from: fork.full_name });
+    const { talk, pull, theirs } = await openTheirPull(world, { role: "outsider", from: fork.full_name });
 
     await talk.say("@forgehand fix everything", "outsider");
     await talk.say("@forgehand fix the spelling");

@@ -1,4 +1,4 @@
-import { apiOf } from "./issue.ts";
+import { apiOf, issueOn } from "./issue.ts";
 import { until } from "./until.ts";
 
 export const verdict = (verdict, ...findings) => ({ result: { status: "verdict", verdict, findings } });
@@ -73,3 +73,16 @@ export async function addedByRestart(world) {
   };
 }
 export const NOTHING = { writes: [], runs: 0 };
+
+export const AS_OPENED = { title: "Say hello", body: "In my own words.", state: "open" };
+
+/** `role` commits one file to a new branch of `from`, and opens a pull request for it. */
+export async function openTheirPull(world, { role = "writer", from = world.repository.fullName, path = "hello.txt" } = {}) {
+  const api = apiOf(role);
+  const change = { new_branch: "hello", content: btoa("helo\n"), message: "Say hello" };
+  const { commit } = await api.post(`/repos/${from}/contents/${path}`, change);
+  const head = from === world.repository.fullName ? "hello" : `${role}:hello`;
+  const { title, body } = AS_OPENED;
+  const { number } = await api.post(`/repos/${world.repository.fullName}/pulls`, { title, body, head, base: "main" });
+  return { talk: issueOn(world, number), pull: pullOn(world, number), theirs: commit.sha };
+}
