@@ -85,6 +85,13 @@ describe("fix", () => {
     expect(again.sheet.approval).toEqual({ rev: 2, by: "deputy" });
   });
 
+  test("does not take up one that was abandoned", () => {
+    fixing()
+      .after(says("abandon"))
+      .when(says("@forgehand fix the docs"))
+      .expect(accepted, runs("repair", { feedback: ["the docs"] }));
+  });
+
   test("takes in what the author pushed meanwhile, and checks the result again", () => {
     fixing({}, { hasChecks: true })
       .after(repairs("first"), checksPass)
@@ -258,6 +265,15 @@ describe("where the bot cannot push", () => {
       .expect({ type: "work.push", number: 11, branch: "forgehand/issue-7/m1-2" });
     continued().when(says("abandon")).expect(accepted, pullClosed(11));
     expect(continued().when(closesPull(11)).expect().view.stage).toBe("abandoned");
+  });
+
+  test("assignment takes up the reviews that came while that pull request waited for its merge", () => {
+    const waiting = continued().after(reviewed("Rename it."));
+    const assigned = waiting.after(assigns());
+    expect(assigned.all("timer.set").slice(waiting.all("timer.set").length)).toMatchObject([
+      { fact: { type: "feedback.due" } },
+    ]);
+    assigned.when(feedbackDue).expect(runs("repair", { feedback: ["Rename it."] }));
   });
 
   test("starting over begins at the person's commits", () => {

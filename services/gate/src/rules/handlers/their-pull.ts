@@ -62,8 +62,12 @@ export function lookAfter(item: Item, request: Request): Decision {
   if (item.kind === "building" && item.approval.job === "upkeep") return resume(item, "continue");
   if (item.kind !== "building" && !item.issue?.open) return stay(item, reply(say.pullNotOpen()));
   const begun = item.kind === "building" ? withJob(item, "upkeep") : begin(item, request, "upkeep", null);
-  const noted = addNotes(withFeedback(begun, { reviews: [] }), ...(item.feedback.reviews ?? []));
-  return andThen(stay(noted, reply(say.lookingAfter(theirPull(noted).canPush))), (told) => resume(told, "continue"));
+  const { reviews = [] } = item.feedback;
+  const noted = addNotes(withFeedback(begun, { reviews: [] }), ...reviews);
+  // A fix may be waiting for a merge or an answer, with no run to come that would read them.
+  const { effects } = reviews.length > 0 ? gather(noted, request.at) : stay(noted);
+  const told = stay(noted, reply(say.lookingAfter(theirPull(noted).canPush)), ...effects);
+  return andThen(told, () => resume(noted, "continue"));
 }
 
 const withJob = (item: Building, job: PullJob): Building => ({ ...item, approval: { ...item.approval, job } });

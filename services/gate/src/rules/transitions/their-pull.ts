@@ -20,8 +20,9 @@ export function beginJob(history: History, job: PullJob, text: string | null): O
     last: { ...history.last, rev },
     approval: { rev, by, url: null, plan, brief, architecture: null, feedback: [], job },
   };
-  // Whatever was said here before was said to the author.
-  return onTheirBranch(withFeedback(beginAttempt(building, 1, { kind: "start" }), { notes: [], answers: [] }));
+  // Whatever was said here before was said to the author, or was for a job that has been given up.
+  const fresh = { notes: [], answers: [], given: [], dealtWith: 0 };
+  return onTheirBranch(withFeedback(beginAttempt(building, 1, { kind: "start" }), fresh));
 }
 
 function onTheirBranch(item: Building): OnPull {
