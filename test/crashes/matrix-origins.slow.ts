@@ -43,7 +43,8 @@ async function expectSaid(issue, ...texts) {
   expect(comments).toHaveLength(texts.length + 1);
 }
 
-const listed = (world, type) => apiOf("operator").get(`/repos/${world.repository.fullName}/issues?state=all&type=${type}`);
+const listed = (world, type) =>
+  apiOf("operator").get(`/repos/${world.repository.fullName}/issues?state=all&type=${type}`);
 const rolesRun = (world) => world.agent.runs().map(({ role }) => role);
 
 test.concurrent("a person's pull request gets one review and one fix", async ({ world }) => {
@@ -90,7 +91,10 @@ suiteNeeding("bwrap")("from a fork", () => {
 
     const own = pullOn(world, pull.number + 1);
     expect(await listed(world, "pulls")).toHaveLength(2);
-    expect(await own.read()).toMatchObject({ state: "open", body: expect.stringContaining(`Continues #${pull.number}`) });
+    expect(await own.read()).toMatchObject({
+      state: "open",
+      body: expect.stringContaining(`Continues #${pull.number}`),
+    });
     expect((await own.history())[0].parents).toEqual([theirs]);
     expect(await own.file("hello.txt")).toBe("helo\nfixed\n");
     expect(await pull.read()).toMatchObject({ ...AS_OPENED, head: { sha: theirs } });

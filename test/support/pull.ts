@@ -77,7 +77,10 @@ export const NOTHING = { writes: [], runs: 0 };
 export const AS_OPENED = { title: "Say hello", body: "In my own words.", state: "open" };
 
 /** `role` commits one file to a new branch of `from`, and opens a pull request for it. */
-export async function openTheirPull(world, { role = "writer", from = world.repository.fullName, path = "hello.txt" } = {}) {
+export async function openTheirPull(
+  world,
+  { role = "writer", from = world.repository.fullName, path = "hello.txt" } = {},
+) {
   const api = apiOf(role);
   const change = { new_branch: "hello", content: btoa("helo\n"), message: "Say hello" };
   const { commit } = await api.post(`/repos/${from}/contents/${path}`, change);
