@@ -14,6 +14,7 @@ module acts {
     | Writes({ text: str, via: str, names: int })
     | Reviews(int)
     | SetsPull({ number: int, state: str })
+    | AuthorPushes
     | IntakeReads
     | GateHandles
     | TimerFires
@@ -45,7 +46,8 @@ module acts {
     | PublisherSteps => w.outbox != []
     | IntakeReads => w.news != []
     | Assigns => w.forge.issues > 0
-    | Writes(_) => w.gate.phase != "unstarted"
+    | Writes(it) => if (it.text == "fix") w.gate.isOfPull() else w.gate.phase != "unstarted"
+    | AuthorPushes => w.gate.isOfPull() and w.pullAt(THEIRS).state == "open"
     | Reviews(n) => w.forge.pulls != [] and w.pullAt(w.numberOf(n)).watched
     | SetsPull(it) => w.forge.pulls != [] and {
         val state = w.pullAt(w.numberOf(it.number)).state
@@ -111,6 +113,8 @@ module acts {
         }
       | Reviews(n) => w.happen(Feedback({ number: w.numberOf(n), wish: w.clock }))
       | SetsPull(it) => w.setPull(w.numberOf(it.number), it.state, "person")
+      | AuthorPushes =>
+          { ...w, forge: { ...w.forge, theirPushes: w.forge.theirPushes + 1, keptPushes: w.forge.keptPushes + 1 } }
       | TimerFires => { ...w, timer: false }.report(FeedbackDue)
       | LookFails => w.afterFailedLook()
       | Sends(fate) => w.send(fate)

@@ -4,6 +4,7 @@ module gate {
   import asks.* from "./asks"
   import milestones.* from "./milestones"
   import pulls.* from "./pulls"
+  import jobs.* from "./jobs"
   import runs.* from "./runs"
 
   pure val RAISE = 10
@@ -45,6 +46,10 @@ module gate {
       else if (PROPOSALS.contains(about)) accepted.closeAsk().noted(message.wish).proceed()
       else accepted.noted(message.wish)
     }
+    else if (text == "fix") i.onFix(message.wish)
+    // Questions on a finished item count against its limits too.
+    else if (text == "budget") { ...accepted, budget: i.budget + RAISE }.afterRaising("runs")
+    else if (text == "tokens") { ...accepted, tokenLimit: i.tokenLimit + RAISE }.afterRaising("tokens")
     else if (not(i.isLive())) i.emit(Decline)
     else if (text == "approve" and PROPOSALS.contains(about)) accepted.closeAsk().approve()
     else if (text == "continue" and QUESTIONS.contains(about))
@@ -52,9 +57,7 @@ module gate {
     // `continue` undoes a stop, whether or not the ask about it had appeared.
     else if (text == "continue" and (about == "failed" or i.isStopped() or i.activity == "stopping")) accepted.resumed()
     else if (text == "stop") (if (RECOVERIES.contains(i.subject())) i.emit(Decline) else accepted).stop()
-    else if (text == "abandon") accepted.emit(WithdrawUpkeep).finish()
-    else if (text == "budget") { ...accepted, budget: i.budget + RAISE }.afterRaising("runs")
-    else if (text == "tokens") { ...accepted, tokenLimit: i.tokenLimit + RAISE }.afterRaising("tokens")
+    else if (text == "abandon") accepted.finish("abandoned")
     else i.emit(Decline)
   }
 
@@ -62,7 +65,8 @@ module gate {
 
   pure def beginPlanning(i: Item): Item =
     { ...i, phase: "planning", step: stepOf(if (i.policy.architectureGate) "architecture" else "plan", 0) }.proceed()
-  pure def onAssigned(i: Item): Item = if (i.isLive()) i.resumed() else i.beginPlanning()
+  pure def onAssigned(i: Item): Item =
+    if (i.isOfPull()) i.lookAfter().resumed() else if (i.isLive()) i.resumed() else i.beginPlanning()
 
   pure def decide(before: Item, event: Event, at: int): Item = {
     val i = { ...before, now: at, effects: [] }
@@ -75,6 +79,7 @@ module gate {
       | Feedback(it) => i.onFeedback(it.number, it.wish)
       | FeedbackDue => i.onFeedbackDue()
       | WorkPushed(commit) => i.onWorkPushed(commit)
+      | WorkBehind(commit) => i.onWorkBehind(commit)
       | WorkUpdated(it) => i.onWorkUpdated(it.request, it.commit)
     }
   }

@@ -39,18 +39,23 @@ module milestones {
   pure def nextAttempt(i: Item, first: Step): Item = i.attemptAt(i.milestone(), first, i.attempt.lateFix)
   pure def beginMilestone(i: Item, number: int): Item = i.attemptAt(number, writing("implement", 0, false), false)
 
+  pure def mayClose(i: Item, number: int): bool = not(i.isTheirs(number))
   pure def closeOpenPulls(i: Item): Item =
     range(1, i.pulls.keys().size() + 1).foldl(i, (closing, n) =>
-      closing.emitIf(i.pulls.get(n).state == "open", ClosePull(n)))
+      closing.emitIf(i.pulls.get(n).state == "open" and i.mayClose(n), ClosePull(n)))
 
-  pure def finish(i: Item): Item = {
-    ...i.dropActivity().closeOpenPulls(),
-    phase: "finished", activity: "none", step: stepOf("none", 0), attempt: UNTRIED, planRev: 0, endedAt: i.now,
+  pure def finish(i: Item, ending: str): Item = {
+    ...i.emitIf(ending == "abandoned" or ending == "pull_closed", WithdrawUpkeep).dropActivity().closeOpenPulls()
+      .emitIf(ending == "merged" and not(i.isOfPull()), CloseIssue),
+    phase: "finished", activity: "none", step: stepOf("none", 0), attempt: UNTRIED, planRev: 0, job: "none",
+    endedAt: i.now, ending: ending,
   }
+  /// There is nothing to call off.
+  pure def finishIdle(i: Item, ending: str): Item = { ...i, activity: "none" }.finish(ending)
 
   /// The milestone is merged. A stopped item stays stopped.
   pure def moveOn(i: Item): Item =
-    if (i.milestone() == MILESTONES) i.emitIf(i.hasNotes(), Tell("notes left over")).finish().emit(CloseIssue)
+    if (i.milestone() == MILESTONES or i.isOfPull()) i.emitIf(i.hasNotes(), Tell("notes left over")).finish("merged")
     else {
       val begun = i.beginMilestone(i.milestone() + 1).closeOpenPulls()
       if (i.isStopped()) begun.forgetInterrupted()
@@ -61,6 +66,7 @@ module milestones {
 
   pure def afterClosing(i: Item, displaced: List[str]): Item =
     if (i.attempt.lateFix) i.emit(Tell("late fix declined")).completeMilestone()
+    else if (i.isOfPull()) i.finishIdle("pull_closed")
     else i.ask(["closed_pull"].concat(displaced))
 
   /// Asks the publisher what the merge left behind.
@@ -73,31 +79,19 @@ module milestones {
 
   pure def handOver(i: Item): Item =
     if (i.attempt.ready) i
-    else { ...i, attempt: { ...i.attempt, ready: true } }.emitIf(i.policy.hasReviewer, MarkReady(i.attempt.pull))
+    else { ...i, attempt: { ...i.attempt, ready: true } }.emitIf(i.hasAgentReview(), MarkReady(i.attempt.pull))
 
   /// People come first, then the agent's review. With neither left, a person is asked to merge.
   pure def supervise(i: Item): Item = {
     val pushed = i.attempt.pushed
     if (i.hasNotes()) { ...i, step: writing("repair", pushed, false) }.startWriting()
-    else if (i.policy.hasReviewer and i.attempt.reviewed != pushed) { ...i, step: stepOf("review", pushed) }.startAgent()
+    else if (i.isOnTheirs() and i.job == "fix") i.finishIdle("fixed")
+    else if (i.hasAgentReview() and i.attempt.reviewed != pushed) { ...i, step: stepOf("review", pushed) }.startAgent()
     else if (i.attempt.objected) {
       val failed = i.failCycle(pushed)
       if (failed.asks == []) failed.reached.startWriting() else failed.reached.ask(failed.asks)
     }
     else { ...i.withoutFix(), activity: "awaiting_merge" }.handOver()
-  }
-
-  pure def stepOnPull(i: Item): Item = {
-    val name = i.step.name
-    val state = i.pullState()
-    if (state == "closed") i.afterClosing([])
-    else if (state == "merged") i.afterMerging()
-    else if (writes(name)) i.startWriting()
-    else if (name == "checks") i.startRun("checks")
-    else if (name == "publish")
-      { ...i, activity: "publishing", attempt: { ...i.attempt, followed: true } }
-        .emit(Push({ number: i.attempt.pull, commit: i.step.work }))
-    else i.supervise()
   }
 
   pure def stepBeforePull(i: Item): Item = {
@@ -113,6 +107,29 @@ module milestones {
     else if (i.step.name == "checks") i.startRun("checks")
     else { ...i, activity: "publishing", branches: i.branches.put(branch, i.planRev) }
       .emit(Publish({ branch: branch, commit: i.step.work }))
+  }
+
+  pure def canPush(i: Item): bool = not(i.isOnTheirs() and i.origin == "fork")
+  pure def toOwnPull(i: Item): Item = {
+    val moved = i.nextAttempt(i.step)
+    { ...moved, attempt: { ...moved.attempt, failedCycles: i.attempt.failedCycles } }.stepBeforePull()
+  }
+
+  pure def stepOnPull(i: Item): Item = {
+    val name = i.step.name
+    val state = i.pullState()
+    if (state == "closed") i.afterClosing([])
+    else if (state == "merged") i.afterMerging()
+    else if (writes(name)) i.startWriting()
+    else if (name == "checks") i.startRun("checks")
+    else if (name == "update")
+      { ...i, activity: "updating", lastUpdate: i.lastUpdate + 1 }
+        .emit(Update({ request: i.lastUpdate + 1, number: i.attempt.pull, commit: i.step.work, take: "branch" }))
+    else if (name == "publish" and not(i.canPush())) i.toOwnPull()
+    else if (name == "publish")
+      { ...i, activity: "publishing", attempt: { ...i.attempt, followed: true } }
+        .emit(Push({ number: i.attempt.pull, commit: i.step.work }))
+    else i.supervise()
   }
 
   pure def proceed(i: Item): Item =

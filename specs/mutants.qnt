@@ -43,5 +43,11 @@ module mutants {
   pure def afterFailedLook_asIfAbsent(w: World): World = { ...w, memory: "absent" }
   pure def needsEarlier_always(later: Effect, earlier: Effect): bool = true
   pure def gatherNotes_never(i: Item): Item = i
+  pure def takesAnswer_despiteNotes(i: Item): bool = true
+  pure def isForAuthor_never(i: Item, number: int): bool = false
+  pure def gatherReviews_never(i: Item): Item = i
+  pure def isFastForward_forced(forge: Forge, commit: int): bool = true
+  pure def mayClose_anybodys(i: Item, number: int): bool = true
+  pure def canPush_toAFork(i: Item): bool = true
   pure def markReady_andMerge(w: World, number: int): World = w.setPull(number, "merged", "bot")
 }

@@ -15,6 +15,8 @@ module promises {
     troubles: int,
     // The newest commit made as a fix, unless the operator has been told why it did not land.
     fix: int,
+    // An operator has assigned the bot since the item last ended.
+    assigned: bool,
   }
 
   var w: World
@@ -22,12 +24,13 @@ module promises {
   var ledger: Ledger
 
   pure val BLANK: Ledger =
-    { approved: false, passed: Set(), shipped: Set(), agentRuns: 0, refusedAt: 0, troubles: 0, fix: 0 }
+    { approved: false, passed: Set(), shipped: Set(), agentRuns: 0, refusedAt: 0, troubles: 0, fix: 0, assigned: false }
 
   pure def did(i: Item, effect: Effect): bool = i.effects.select(it => it == effect) != []
   pure def didOnly(i: Item, holds: Effect => bool): bool = i.effects.foldl(true, (so, it) => so and holds(it))
+  pure def endedAs(before: Item, i: Item, ending: str): bool = before.isLive() and not(i.isLive()) and i.ending == ending
   pure def movedOn(before: Item, i: Item): bool =
-    before.phase == "building" and (i.milestone() > before.milestone() or i.did(CloseIssue))
+    before.phase == "building" and (i.milestone() > before.milestone() or i.did(CloseIssue) or endedAs(before, i, "merged"))
 
   /// This decision posted a plan that meets the rule, and no stop was in force.
   pure def isApprovedByRule(turn: Turn, i: Item): bool = and {
@@ -55,13 +58,18 @@ module promises {
     else paid
   }
 
-  pure def remember(l: Ledger, turn: Turn, i: Item): Ledger = {
+  pure def remember(was: Ledger, turn: Turn, i: Item): Ledger = {
     val before = turn.before
+    val l = if (before.isLive()) was else { ...was, approved: false, assigned: false, fix: 0 }
     val heard = match turn.event {
       | RunEnded(end) => l.afterRun(before, end)
       | Said(it) => { ...l, troubles: 0,
-          approved: l.approved or (it.text == "approve" and before.subject() == "plan" and i.did(Accept)) }
-      | Assigned => { ...l, troubles: 0, approved: l.approved and before.isLive(), fix: if (before.isLive()) l.fix else 0 }
+          approved: l.approved or (i.did(Accept) and (it.text == "fix" or (it.text == "approve" and before.subject() == "plan"))) }
+      | Assigned => { ...l, troubles: 0, approved: l.approved or i.isOfPull(), assigned: true }
+      // What is rebuilt on a person's pushes has passed no checks.
+      | WorkUpdated(it) =>
+          if (before.isOnTheirs() and before.activity == "updating" and it.request == before.lastUpdate) { ...l, passed: Set() }
+          else l
       | _ => l
     }
     val counted =
@@ -114,13 +122,20 @@ module promises {
       | _ => false
     }
 
-  val no_work_without_approval = (decided and not(ledger.approved)) implies now.didOnly(effect => match effect {
-    | StartRun(r) => not(writes(r.role))
-    | Publish(_) => false
-    | Push(_) => false
-    | Park(_) => false
-    | _ => true
-  })
+  val no_work_without_approval = decided implies and {
+    not(ledger.approved) implies now.didOnly(effect => match effect {
+      | StartRun(r) => not(writes(r.role))
+      | Publish(_) => false
+      | Push(_) => false
+      | Park(_) => false
+      | _ => true
+    }),
+    // A `fix` approves its own text, and no review of the person's pull request.
+    match cause {
+      | Feedback(it) => (now.isTheirs(it.number) and not(ledger.assigned)) implies now.reviews.contains(it.wish)
+      | _ => true
+    },
+  }
 
   val one_pr_per_attempt = and {
     w.forge.pulls.length() < 2
@@ -136,34 +151,44 @@ module promises {
     count < 2 or w.forge.asks[count - 2] < w.forge.asks[count - 1]
   }
 
-  def isKept(wish: int): bool = now.notes.contains(wish) or now.given.contains(wish)
+  def isKept(wish: int): bool = now.notes.contains(wish) or now.given.contains(wish) or now.reviews.contains(wish)
+  val beganJob = now.isOfPull() and now.isLive() and not(prior.isLive())
+  /// On a person's pull request the item may end with a run: it made nothing new, or a person closed what it was for.
+  def isNotNeeded(commit: int): bool =
+    endedAs(prior, now, "pull_closed") or (endedAs(prior, now, "fixed") and commit == prior.attempt.pushed)
   val nothing_lost = and {
     w.unhandled == w.news.length() + w.inbox.length(),
-    decided implies prior.notes.forall(isKept) and match cause {
-      | Said(it) => (now.did(Accept) or now.did(Decline)) and (it.text == "prose" implies isKept(it.wish))
+    (decided and (endedAs(prior, now, "answered") or endedAs(prior, now, "fixed"))) implies not(now.hasNotes()),
+    decided implies (beganJob or prior.notes.forall(isKept)) and prior.reviews.forall(isKept) and match cause {
+      | Said(it) => (now.did(Accept) or now.did(Decline))
+          and ((it.text == "prose" or (it.text == "fix" and now.did(Accept))) implies isKept(it.wish))
       | Feedback(it) => isKept(it.wish)
       | RunEnded(end) =>
-          (end.commit != 0 and prior.awaitsRun(end.number)) implies now.step.work == end.commit or movedOn(prior, now)
+          (end.commit != 0 and prior.awaitsRun(end.number))
+            implies now.step.work == end.commit or movedOn(prior, now) or isNotNeeded(end.commit)
       | _ => true
     },
   }
 
-  val milestone_after_merge = (decided and movedOn(prior, now)) implies w.forge.pulls.select(pull => and {
+  val milestone_after_merge = (decided and (movedOn(prior, now) or now.did(CloseIssue))) implies w.forge.pulls.select(pull => and {
     pull.state == "merged",
     pull.branch._1 == prior.milestone(),
     prior.branches.get(pull.branch) == prior.planRev,
   }) != []
 
-  val review_fixes_land = (decided and movedOn(prior, now)) implies and {
-    ledger.fix == 0 or w.forge.pulls.select(pull => pull.state == "merged" and pull.commit >= ledger.fix) != [],
-    (now.phase == "finished" and now.hasNotes()) implies now.did(Tell("notes left over")),
+  val review_fixes_land = decided implies and {
+    movedOn(prior, now) implies and {
+      ledger.fix == 0 or w.forge.pulls.select(pull => pull.state == "merged" and pull.commit >= ledger.fix) != [],
+      (now.phase == "finished" and now.hasNotes()) implies now.did(Tell("notes left over")),
+    },
+    (endedAs(prior, now, "fixed") and ledger.fix != 0) implies w.pullAt(THEIRS).tip >= ledger.fix,
   }
 
   /// Once the services have caught up. A pull request that a person reopens after the end is their own affair.
   val closed_items_leave_nothing = (now.phase == "finished" and w.pending() == []) implies and {
     now.asks == [],
     w.forge.delayed == [],
-    w.forge.pulls.select(pull => pull.state == "open" and pull.changedAt <= now.endedAt) == [],
+    w.forge.pulls.select(pull => pull.state == "open" and pull.branch != THEIR_BRANCH and pull.changedAt <= now.endedAt) == [],
     w.vm.queue.concat(w.vm.running).select(r => r.number != NEIGHBOUR and not(w.vm.stopped.contains(r.number))) == [],
   }
 
@@ -189,6 +214,17 @@ module promises {
 
   val people_merge = w.forge.pulls.select(pull => pull.mergedBy == "bot") == []
 
+  val their_pull_stays_theirs = now.isOfPull() implies and {
+    w.forge.keptPushes == w.forge.theirPushes,
+    now.didOnly(effect => match effect {
+      | ClosePull(number) => number != THEIRS
+      | MarkReady(number) => number != THEIRS
+      | CloseIssue => false
+      | Push(it) => it.number != THEIRS or now.origin != "fork"
+      | _ => true
+    }),
+  }
+
   def awaits(isMeant: Event => bool): bool = w.news.concat(w.inbox).select(it => isMeant(it.event)) != []
   def hasJob(isMeant: Effect => bool): bool =
     w.resting.concat(w.outbox).select(job => not(job.withdrawn) and isMeant(job.effect)) != []
@@ -200,7 +236,8 @@ module promises {
       w.vm.queue.concat(w.vm.running).select(r => r.number == now.lastRun) != []
         or awaits(it => match it { | RunEnded(end) => end.number == now.lastRun | _ => false })
     else if (now.activity == "publishing")
-      hasJob(pushesWork) or awaits(it => match it { | PullPublished(_) => true | WorkPushed(_) => true | _ => false })
+      hasJob(pushesWork)
+        or awaits(it => match it { | PullPublished(_) => true | WorkPushed(_) => true | WorkBehind(_) => true | _ => false })
     else if (now.activity == "updating")
       hasJob(isUpkeep) or awaits(it => match it { | WorkUpdated(update) => update.request == now.lastUpdate | _ => false })
     else if (now.activity == "awaiting_merge")
@@ -211,6 +248,6 @@ module promises {
   val all_promises = and {
     one_item_per_issue, approval_is_for_what_was_seen, no_work_without_approval, one_pr_per_attempt, said_once,
     nothing_lost, milestone_after_merge, review_fixes_land, closed_items_leave_nothing, blocked_vm_runs_nothing,
-    bounded, fails_closed, people_merge, never_stuck,
+    bounded, fails_closed, people_merge, their_pull_stays_theirs, never_stuck,
   }
 }

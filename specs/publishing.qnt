@@ -13,6 +13,9 @@ module publishing {
     | _ => forge.issues > 0
   }
 
+  /// No push is forced, so git refuses one that lacks commits of the branch.
+  pure def isFastForward(forge: Forge, commit: int): bool = forge.heldBy(commit) == forge.keptPushes
+
   /// The forge refuses no duplicate.
   pure def create(forge: Forge, effect: Effect): Forge = match effect {
     | PostAsk(rev) => { ...forge, asks: forge.asks.append(rev) }
@@ -22,7 +25,10 @@ module publishing {
     | Push(it) => {
         val pull = forge.pulls[it.number - 1]
         val moved = { ...pull, tip: it.commit, commit: if (pull.state == "merged") pull.commit else it.commit }
-        { ...forge, pulls: forge.pulls.replaceAt(it.number - 1, moved) }
+        val pushed = { ...forge, pulls: forge.pulls.replaceAt(it.number - 1, moved) }
+        if (pull.branch != THEIR_BRANCH) pushed
+        else if (forge.isFastForward(it.commit)) { ...pushed, keptPushes: forge.heldBy(it.commit) }
+        else forge
       }
     | _ => { ...forge, issues: forge.issues + 1 }
   }
@@ -36,7 +42,7 @@ module publishing {
         w.done().withPull(number, { ...pull, watched: true })
           .report(PullPublished({ number: number, branch: it.branch, state: pull.state }))
       }
-    | Push(it) => w.done().report(WorkPushed(it.commit))
+    | Push(it) => w.done().report(if (w.pullAt(it.number).tip == it.commit) WorkPushed(it.commit) else WorkBehind(it.commit))
     | _ => w.done()
   }
 
@@ -82,9 +88,12 @@ module publishing {
     else if (w.resting != [] and w.outbox.head().effect.needsEarlier(w.resting.head().effect)) w.stepAside()
     else if (w.outbox.head().withdrawn and isUpkeep(w.outbox.head().effect)) w.done()
     else match w.outbox.head().effect {
-      | Update(it) => w.done().report(WorkUpdated({
-          request: it.request, commit: if (it.take == "merge" and it.commit > w.pullAt(it.number).commit) it.commit else 0,
-        }))
+      | Update(it) => {
+          val isLeft = it.take == "branch" or (it.take == "merge" and it.commit > w.pullAt(it.number).commit)
+          // A commit that is rebuilt on the person's pushes keeps its number.
+          w.done().builtOn(it.commit, if (it.take == "branch") w.forge.theirPushes else 0)
+            .report(WorkUpdated({ request: it.request, commit: if (isLeft) it.commit else 0 }))
+        }
       | ClosePull(n) => if (w.pullAt(n).state == "open") w.done().setPull(n, "closed", "bot") else w.done()
       | MarkReady(n) => w.done().markReady(n)
       | Park(commit) => { ...w.done(), forge: { ...w.forge, parked: commit } }

@@ -27,6 +27,9 @@ module pulls {
   pure def follow(i: Item, number: int): Item = {
     val pull = i.pulls.get(number)
     if (i.branches.get(pull.branch) != i.planRev or pull.branch._1 != i.milestone()) i
+    // The bot's own pull request holds a change that the person's lacks, so it outlives theirs.
+    else if (i.isTheirs(number) and not(i.isOnTheirs())) i
+    else if (i.isTheirs(number) and pull.state == "closed") i.finish("pull_closed")
     // An earlier attempt matters again only if it is the first to be merged.
     else if (number != i.attempt.pull) {
       if (pull.state == "merged" and not(i.attempt.lateFix) and i.pullState() != "merged") i.moveOn() else i
@@ -46,7 +49,7 @@ module pulls {
       val i = { ...before, pulls: before.pulls.put(number, pull) }
       if (pull.branch == i.attempt.branch and i.step.name == "publish") {
         val published = i.landed(number)
-        val announced = if (i.policy.hasReviewer) published else published.handOver()
+        val announced = if (i.hasAgentReview()) published else published.handOver()
         if (pull.state != "open") published.follow(number)
         else if (i.isStopped()) announced
         else announced.closeAsk().proceed()
@@ -55,17 +58,31 @@ module pulls {
       else i.follow(number)
     }
 
-  pure def onPullChanged(before: Item, number: int, state: str): Item = {
+  pure def onKnownPullChanged(before: Item, number: int, state: str): Item = {
     val known = before.pulls.get(number)
     val i = { ...before, pulls: before.pulls.set(number, { ...known, state: state }) }
     if (known.state == state or known.state == "merged") before
     // It was open when the item ended, and the news is late.
-    else if (i.phase == "finished" and state == "open" and i.now <= i.endedAt) i.emit(ClosePull(number))
+    else if (i.phase == "finished" and state == "open" and i.now <= i.endedAt and i.mayClose(number))
+      i.emit(ClosePull(number))
     else i.follow(number)
   }
 
+  pure def onPullChanged(before: Item, number: int, state: str): Item = {
+    val i = if (before.isTheirs(number)) { ...before, theirsIsOpen: state == "open" } else before
+    if (i.phase == "unstarted") i else i.onKnownPullChanged(number, state)
+  }
+
+  pure def awaitsPush(i: Item, commit: int): bool = i.isOnPull() and i.step.name == "publish" and i.step.work == commit
+
+  /// The author has pushed meanwhile, so the work is rebuilt on their commits.
+  pure def onWorkBehind(i: Item, commit: int): Item =
+    if (not(i.awaitsPush(commit))) i
+    else if (i.activity == "publishing") { ...i, step: stepOf("update", commit) }.proceed()
+    else { ...i, step: stepOf("update", commit) }
+
   pure def onWorkPushed(i: Item, commit: int): Item =
-    if (not(i.isOnPull()) or i.step.name != "publish" or i.step.work != commit) i
+    if (not(i.awaitsPush(commit))) i
     else if (i.activity == "publishing") i.landed(i.attempt.pull).proceed()
     else i.landed(i.attempt.pull)
 
@@ -74,6 +91,7 @@ module pulls {
     val needsAgent = i.step.repairDue or i.hasNotes()
     if (i.activity != "updating" or request != i.lastUpdate) i
     else if (i.step.name == "carry") { ...i, step: writing("implement", i.step.work, false) }.proceed()
+    else if (i.pullState() != "merged") { ...i, step: i.checking(left) }.proceed()
     else if (left == 0 and not(needsAgent)) { ...i, step: stepOf("done", 0) }.proceed()
     else {
       val first = if (needsAgent) writing("repair", left, i.step.findings) else i.checking(left)
@@ -86,8 +104,12 @@ module pulls {
     i.pullState() == "open" and (i.activity == "awaiting_merge" or QUESTIONS.contains(i.subject()))
   pure def gatherNotes(i: Item): Item = i.emitIf(i.activity == "awaiting_merge" and i.hasNotes(), Gather)
 
+  pure def isForAuthor(i: Item, number: int): bool = i.isTheirs(number) and i.job != "upkeep"
+  pure def isAboutAttempt(i: Item, number: int): bool = number == i.attempt.pull or (i.isTheirs(number) and i.isOnPull())
+
   pure def onFeedback(i: Item, number: int, wish: int): Item =
-    if (number == i.attempt.pull and i.pullState() != "closed" and not(RECOVERIES.contains(i.subject())))
+    if (i.isForAuthor(number)) { ...i, reviews: i.reviews.union(Set(wish)) }
+    else if (i.isAboutAttempt(number) and i.pullState() != "closed" and not(RECOVERIES.contains(i.subject())))
       i.noted(wish).emitIf(i.awaitsFeedback(), Gather)
     else i.noted(wish).emitIf(not(i.hasNotes()), Tell("feedback waits")).gatherNotes()
 

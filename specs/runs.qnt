@@ -36,10 +36,14 @@ module runs {
   /// Neither a success nor a failure: the step is done again when there is room for it.
   pure def afterLimit(i: Item): Progress = i.goOn()
 
+  /// A planner that has not read all that operators have written is asked again.
+  pure def takesAnswer(i: Item): bool = not(i.hasNotes())
+
   pure def onRunEnded(before: Item, end: RunEnd): Item = {
     val counted = if (end.costs) { ...before, spent: before.spent + 1 } else before
     val paid = if (end.outcome == "over_budget") { ...counted, stoppedAt: end.limit } else counted
     if (not(paid.awaitsRun(end.number))) paid
+    else if (end.outcome == "answer" and paid.takesAnswer()) paid.finishIdle("answered")
     else {
       val i = paid.keepWork(end)
       val progress =
@@ -47,6 +51,7 @@ module runs {
         else if (end.outcome == "unreadable") i.afterUnreadable()
         else if (end.outcome == "reimage") i.afterReimage()
         else if (end.outcome == "over_budget" or end.outcome == "daily") i.afterLimit()
+        else if (end.outcome == "answer") i.goOn()
         else i.askFirst("failed")
       if (i.activity == "running") progress.reached.advance(progress.asks)
       else {

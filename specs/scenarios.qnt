@@ -134,4 +134,31 @@ module scenarios {
     start("chat", PLAIN, 40).then(2.reps(_ => does(PublisherSteps))).then(does(Crash))
       .then(does(Assigns)).then(settles(Assigns))
       .expect(w.forge.issues == 1 and w.itemIds == Set("chat") and now.lastRun == 1)
+
+  run aPlannersAnswerLeavesTheIssueToStartAgainTest =
+    planning.then(settles(ends("answer"))).expect(now.ending == "answered" and not(now.did(CloseIssue)))
+      .then(settles(Assigns)).expect(runningRole == "plan")
+
+  run aPlannerThatMissedANoteIsAskedAgainTest =
+    planning.then(settles(says("prose"))).then(settles(ends("answer")))
+      .expect(runningRole == "plan" and now.given.size() == 1)
+
+  run fixing(origin: str): bool = start(origin, PLAIN, 40).then(settles(says("fix"))).expect(runningRole == "repair")
+
+  run aFixIsItsOwnApprovalAndEndsWithItsPushTest =
+    fixing("pull").then(settles(ends("good")))
+      .expect(now.ending == "fixed" and w.forge.asks == [] and pullStates == ["open"] and w.pullAt(THEIRS).tip == 1)
+
+  run aPushThatArrivesAfterTheAuthorsIsRebuiltOnItTest =
+    fixing("pull").then(does(ends("good"))).then(does(GateHandles)).then(does(PublisherSteps)).then(does(Sends("delayed")))
+      .then(does(AuthorPushes)).then(does(RequestArrives)).expect(w.pullAt(THEIRS).tip == THEIR_HEAD)
+      .then(does(DoubtEnds)).then(catchesUp).expect(now.ending == "fixed" and w.forge.heldBy(w.pullAt(THEIRS).tip) == 1)
+
+  run abandonClosesOnlyThePullRequestThatContinuesAForksTest =
+    fixing("fork").then(settles(ends("good"))).expect(w.pullAt(THEIRS).tip == THEIR_HEAD)
+      .then(settles(says("abandon"))).expect(pullStates == ["open", "closed"])
+
+  run aReviewWaitsUntilTheBotIsAssignedTest =
+    fixing("fork").then(settles(ends("good"))).then(settles(Reviews(THEIRS))).expect(w.vm.running == [])
+      .then(settles(Assigns)).expect(runningRole == "repair" and now.given.size() == 2)
 }

@@ -17,6 +17,8 @@ module search {
     }
     else if (w.resting != [] and luck < 40) Relents
     else if (w.vm.faulty) VmReady
+    else if (now.isOfPull() and not(now.isLive()) and w.pullAt(THEIRS).state == "closed") sets(THEIRS, "open")
+    else if (now.isOfPull() and not(now.isLive()) and luck < 75) says("fix")
     else if (not(now.isLive())) Assigns
     else if (now.activity == "over_budget") chats(if (now.lacks == "runs") "budget" else "tokens")
     else if (now.activity == "awaiting_merge") { if (luck < 35) Reviews(now.attempt.pull) else sets(now.attempt.pull, "merged") }
@@ -38,8 +40,9 @@ module search {
   ]
   pure val WHILE_RUNNING = [
     ends("unreadable"), ends("failed"), ends("stopped"), ends("reimage"), RunEnds({ outcome: "good", commits: false }),
-    ends("over_budget"), ends("daily"),
+    ends("over_budget"), ends("daily"), ends("answer"),
   ]
+  pure val ON_THEIR_PULL = [AuthorPushes, AuthorPushes, says("fix"), chats("fix"), Reviews(THEIRS), Reviews(THEIRS), Assigns]
 
   pure val WHILE_IN_DOUBT = [
     PublisherSteps, PublisherSteps, Crash, sets(NEWEST, "closed"), sets(NEWEST, "closed"), sets(NEWEST, "merged"),
@@ -48,6 +51,7 @@ module search {
 
   def upset(luck: int): Act =
     if (luck % 100 == 0) chats("abandon")
+    else if (now.isOfPull() and luck % 11 < 4) ON_THEIR_PULL[luck % ON_THEIR_PULL.length()]
     else if (now.activity == "publishing" and w.outbox != [] and w.outbox.head().inDoubt and luck < 8000)
       WHILE_IN_DOUBT[luck % WHILE_IN_DOUBT.length()]
     else if (w.memory == "absent" and luck < 7000) WHILE_SENDING[luck % WHILE_SENDING.length()]
@@ -57,7 +61,7 @@ module search {
   action init = {
     nondet luck = 0.to(239).oneOf()
     start(
-      if (luck % 5 == 0) "chat" else "issue",
+      if (luck % 5 == 0) "chat" else if (luck % 5 != 1) "issue" else if (luck % 25 < 10) "fork" else "pull",
       { architectureGate: luck < 40, hasChecks: luck % 3 == 0, hasReviewer: luck % 2 == 0,
         maxMilestones: if (luck % 7 < 3) luck % 7 else 0 },
       if (luck >= 200) 3 else 40)

@@ -31,7 +31,7 @@ module vm {
     val freed = { ...w, vm: { ...(if (outcome == "reimage") w.vm.block(r.ownerOf()) else w.vm), running: [] } }
     val commit = if (not(writes(r.role))) 0 else if (commits) r.number else r.commit
     if (r.number == NEIGHBOUR) freed
-    else freed.report(
+    else freed.builtOn(commit, w.forge.heldBy(r.commit)).report(
       RunEnded({
         number: r.number, role: r.role, outcome: outcome, commit: commit, costs: r.role != "checks",
         limit: w.gate.tokenLimit,
@@ -41,6 +41,7 @@ module vm {
   pure def mayEnd(v: Vm, outcome: str): bool = v.running != [] and {
     val r = v.running.head()
     if (outcome == "bad") r.role == "checks" or r.role == "review"
+    else if (outcome == "answer") r.role == "plan"
     else if (outcome == "stopped") v.stopped.contains(r.number)
     else if (Set("unreadable", "reimage", "over_budget", "daily").contains(outcome)) r.role != "checks"
     else true

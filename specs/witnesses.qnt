@@ -2,6 +2,7 @@
 module witnesses {
   import item.* from "./item"
   import asks.* from "./asks"
+  import world.* from "./world"
   import acts.* from "./acts"
   import promises.* from "./promises"
 
@@ -18,6 +19,10 @@ module witnesses {
   val commits_carried_from_a_closed_pull_request = now.step.name == "carry"
   val parked_work = w.forge.parked != 0
   val a_run_waiting_for_a_blocked_vm = w.vm.blocked and w.vm.queue != []
+  val a_planners_answer = now.ending == "answered"
+  val a_fix_on_a_persons_branch = now.ending == "fixed" and w.pullAt(THEIRS).tip != THEIR_HEAD
+  val a_push_on_top_of_the_authors = now.isOfPull() and w.forge.heldBy(w.pullAt(THEIRS).tip) > 0
+  val a_pull_request_that_continues_a_forks = now.origin == "fork" and now.attempt.pull > THEIRS and not(now.attempt.lateFix)
 
   val an_adopted_pull_request = w.outbox != [] and w.memory == "nothing" and match w.outbox.head().effect {
     | Publish(_) => w.forge.pulls != [] and not(w.forge.pulls[w.forge.pulls.length() - 1].watched)

@@ -6,7 +6,12 @@ module world {
   /// `tip` is the branch's, and `commit` the pull request's, which stops following it at the merge.
   type Pull = { branch: Branch, state: str, tip: int, commit: int, changedAt: int, watched: bool, mergedBy: str }
   /// `delayed` holds a request that has been sent and has not arrived.
-  type Forge = { issues: int, asks: List[int], pulls: List[Pull], parked: int, delayed: List[Effect] }
+  /// Of a person's pushes to their own branch, `theirPushes` have been made and `keptPushes` are still on it.
+  /// `holds` says how many of them a commit is built on, where that is any.
+  type Forge = {
+    issues: int, asks: List[int], pulls: List[Pull], parked: int, delayed: List[Effect],
+    theirPushes: int, keptPushes: int, holds: int -> int,
+  }
   /// `inDoubt`: it is recorded as about to be sent, and `settle` has not passed.
   type Job = { effect: Effect, inDoubt: bool, withdrawn: bool }
   /// One slot. `faulty` is the truth, and `blocked` the record of it. `first` is the item that found the fault.
@@ -33,12 +38,23 @@ module world {
 
   pure def jobOf(effect: Effect): Job = { effect: effect, inDoubt: false, withdrawn: false }
 
-  /// Work that begins in chat has its id before it has an issue.
+  pure def heldBy(forge: Forge, commit: int): int = if (forge.holds.keys().contains(commit)) forge.holds.get(commit) else 0
+  pure def builtOn(w: World, commit: int, pushes: int): World =
+    if (pushes == 0) w else { ...w, forge: { ...w.forge, holds: w.forge.holds.put(commit, pushes) } }
+
+  pure val AS_OPENED: Pull =
+    { branch: THEIR_BRANCH, state: "open", tip: THEIR_HEAD, commit: THEIR_HEAD, changedAt: 0, watched: true, mergedBy: "" }
+
+  /// Work that begins in chat has its id before it has an issue. So has a schedule's, which "chat" stands for too.
   pure def newWorld(origin: str, policy: Policy, budget: int): World = {
     val inChat = origin == "chat"
+    val gate = newItem(origin, policy, budget)
     {
-      clock: 0, origin: origin, itemIds: if (inChat) Set("chat") else Set(), gate: newItem(policy, budget),
-      forge: { issues: if (inChat) 0 else 1, asks: [], pulls: [], parked: 0, delayed: [] },
+      clock: 0, origin: origin, itemIds: if (inChat) Set("chat") else Set(), gate: gate,
+      forge: {
+        issues: if (inChat) 0 else 1, asks: [], pulls: if (gate.isOfPull()) [AS_OPENED] else [], parked: 0, delayed: [],
+        theirPushes: 0, keptPushes: 0, holds: Map(),
+      },
       vm: { queue: [], running: [], stopped: Set(), faulty: false, blocked: false, first: "nobody" },
       news: [], inbox: [], outbox: if (inChat) [jobOf(CreateIssue)] else [], timer: false,
       resting: [], unhandled: 0, memory: "nothing", turn: [],

@@ -31,6 +31,12 @@ const MUTANTS = [
   ["people_merge", "markReady_andMerge"],
   ["never_stuck", "needsEarlier_always"],
   ["never_stuck", "gatherNotes_never"],
+  ["never_stuck", "gatherReviews_never"],
+  ["nothing_lost", "takesAnswer_despiteNotes"],
+  ["no_work_without_approval", "isForAuthor_never"],
+  ["their_pull_stays_theirs", "isFastForward_forced"],
+  ["their_pull_stays_theirs", "mayClose_anybodys"],
+  ["their_pull_stays_theirs", "canPush_toAFork"],
 ];
 
 const misreading = (change) => ({ decide: (item, event) => CODE.decide(item, { ...event, ...change(event, item) }) });
@@ -53,6 +59,7 @@ const BROKEN_CODE = [
     "overlooks the gateway's stop",
     misreading(({ outcome }) => outcome?.limit && { outcome: { ...outcome, limit: { kind: "dailyUsd" } } }),
   ],
+  ["takes a refused push for made", misreading(({ result }) => result === "behind" && { result: "pushed" })],
   ["closes no pull request", turning("pull.close", [])],
   ["merges after a SHIP", turning("pull.ready", { type: "pull.merge" })],
   ["overlooks a block", { holdOn: () => null }],

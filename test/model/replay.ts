@@ -1,7 +1,7 @@
 import { decide, newItem } from "../../services/gate/src/rules/decide.ts";
-import { ISSUE, POLICY } from "../../services/gate/src/testing/samples.ts";
+import { POLICY } from "../../services/gate/src/testing/samples.ts";
 import { choose, holdOn } from "../../services/vm/src/choose.ts";
-import { FACTS, timeOf } from "./to-code.ts";
+import { FACTS, isOfPull, issueOf, timeOf } from "./to-code.ts";
 import { same } from "./values.ts";
 import { effectsOfCode, effectsOfModel, viewOfCode, viewOfModel, wishesIn } from "./views.ts";
 
@@ -36,6 +36,8 @@ function admitted(code, { queue, blocked, first }) {
 export function replay(states, code = CODE) {
   const [runs, given] = [new Map(), new Set()];
   let [item, lastClock, decisions] = [null, 0, 0];
+  const read = (real, modelled, at) =>
+    code.decide(real, { type: "issue.read", issue: issueOf(modelled), at: timeOf(at) }).item;
 
   states.forEach((state, index) => {
     const { clock } = state.w;
@@ -46,8 +48,8 @@ export function replay(states, code = CODE) {
       const { maxMilestones, ...gates } = policy;
       const autoApprove = maxMilestones > 0 ? { label: null, maxMilestones, paths: null } : undefined;
       const limits = { cycles: 2, budget: { runs: budget, tokens: tokenLimit } };
-      const blank = newItem({ ...POLICY, ...gates, autoApprove, ...limits });
-      item = code.decide(blank, { type: "issue.read", issue: ISSUE, at: timeOf(0) }).item;
+      const origin = { kind: isOfPull(state.w.gate) ? "pull" : "issue" };
+      item = read(newItem({ ...POLICY, ...gates, autoApprove, ...limits }, origin), state.w.gate, 0);
       given.clear();
     }
     if (clock === 0 || isRepeat) return;
@@ -60,6 +62,8 @@ export function replay(states, code = CODE) {
     if (tag !== "GateHandles") return;
 
     const { event: heard, at } = state.w.turn[0];
+    // Intake reads a person's pull request again along with the news that it has closed or reopened.
+    if (item.issue.open !== state.w.gate.theirsIsOpen) item = read(item, state.w.gate, at);
     const event = { ...FACTS[heard.tag](heard.value, item, runs), at: timeOf(at) };
     const decision = code.decide(item, event);
     item = decision.item;

@@ -5,14 +5,19 @@ import { fixLeftOut, lateFixDeclined } from "../../services/gate/src/wording/rev
 import { branchName, commitName } from "./to-code.ts";
 
 const sorted = (numbers) => [...numbers].sort((one, other) => one - other);
+const lastPart = (branch) => branch.split("/").at(-1);
 export const wishesIn = (texts) => texts.flatMap((text) => /wish (\d+)/.exec(text)?.[1] ?? []).map(Number);
 
 export function viewOfModel(item) {
+  const reviews = sorted(item.reviews);
+  if (item.phase === "unstarted") return { phase: item.phase, reviews };
   const { phase, activity, asks, step, attempt, lastRev, lastRun, lastUpdate, spent, budget } = item;
   const { pull, followed, ready, objected, failedCycles, lateFix } = attempt;
   const [branch, pushed, reviewed] = [branchName(attempt.branch), attempt.pushed, attempt.reviewed];
   return {
     phase,
+    reviews,
+    ending: phase === "finished" && item.ending,
     activity,
     asks,
     lastRev,
@@ -28,12 +33,16 @@ export function viewOfModel(item) {
     notes: sorted(item.notes.filter(Boolean)),
     given: sorted(item.given.filter(Boolean)),
     pulls: item.pulls.map(([number, it]) => `${number} ${branchName(it.branch)} ${it.state}`).sort(),
-    branches: item.branches.map(([it, planRev]) => `${branchName(it)} rev-${planRev}`).sort(),
+    branches: item.branches
+      .filter(([[, count]]) => count > 0)
+      .map(([it, planRev]) => `${branchName(it)} rev-${planRev}`)
+      .sort(),
     building: phase === "building" && {
       branch,
       failedCycles,
       lateFix,
       planRev: item.planRev,
+      job: item.job,
       work: commitName(step.work),
       published: pull !== 0 && {
         pushed: commitName(pushed),
@@ -56,9 +65,13 @@ function asksOf(subject) {
 /** `given` holds the wishes that the code has passed on so far. */
 export function viewOfCode(item, given) {
   const { kind: phase, last, attempt, feedback } = item;
+  const reviews = sorted(wishesIn(feedback.reviews ?? []));
+  if (phase === "unstarted") return { phase, reviews };
   const { failedCycles, lateFix, step, pull: published = null } = attempt ?? {};
   return {
     phase,
+    reviews,
+    ending: phase === "finished" && item.ending.how,
     lastRev: last.rev,
     lastRun: last.run,
     lastUpdate: last.update,
@@ -73,15 +86,16 @@ export function viewOfCode(item, given) {
     hasNotes: feedback.notes.length > 0,
     notes: sorted(wishesIn(feedback.notes)),
     given: sorted(given),
-    pulls: item.pulls.map(({ number, branch, state }) => `${number} ${branch} ${state}`).sort(),
+    pulls: item.pulls.map(({ number, branch, state }) => `${number} ${lastPart(branch)} ${state}`).sort(),
     branches: Object.entries(item.branches)
-      .map(([branch, { planRev }]) => `${branch} rev-${planRev}`)
+      .map(([branch, { planRev }]) => `${lastPart(branch)} rev-${planRev}`)
       .sort(),
     building: phase === "building" && {
-      branch: branchOf(item),
+      branch: lastPart(branchOf(item)),
       failedCycles,
       lateFix,
       planRev: item.approval.rev,
+      job: item.approval.job ?? "none",
       work: keptWork(item)?.head ?? null,
       published: published !== null && {
         pushed: published.work.head,
@@ -129,7 +143,7 @@ const CODE_EFFECTS = {
   "ask.close": ({ rev }) => ["CloseAsk", rev],
   "run.start": ({ spec }) => ["StartRun", spec.number, spec.role, spec.from?.head],
   "run.stop": ({ run }) => ["StopRun", run],
-  "pull.publish": ({ branch, work }) => ["Publish", branch, work.head],
+  "pull.publish": ({ branch, work }) => ["Publish", lastPart(branch), work.head],
   "work.push": ({ number, work }) => ["Push", number, work.head],
   "work.update": ({ request, number, take, work }) => ["Update", request, number, take, work.head],
   "work.park": ({ work }) => ["Park", work.head],
