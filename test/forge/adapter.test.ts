@@ -112,3 +112,26 @@ test("feedback that was edited after its review was submitted is reported, and n
     { type: "message.edited", operator: "lead", places: ["the review's summary", "hello.txt:3"] },
   ]);
 });
+
+test("a member of a team that only reads is no writer, whatever the bot may see", async ({ world }) => {
+  const api = apiOf("operator");
+  const name = (await world.createRepository()).fullName.split("/")[1];
+  const writers = () => adapterOf(world).findWriters(["writer", "outsider"]);
+  expect(await writers()).toEqual(["writer"]);
+
+  await api.post("/orgs", { username: `${name}-org` });
+  await api.post(`/repos/${world.repository.fullName}/transfer`, { new_owner: `${name}-org` });
+  world.repository.fullName = `${name}-org/${name}`;
+  const addTeam = async (permission, member) => {
+    const units_map = { "repo.code": permission, "repo.pulls": permission, "repo.issues": permission };
+    const team = { name: permission, permission, units_map, includes_all_repositories: true };
+    await api.put(`/teams/${(await api.post(`/orgs/${name}-org/teams`, team)).id}/members/${member}`);
+  };
+  await addTeam("write", "writer");
+  expect(await writers()).toEqual(["writer"]);
+
+  await addTeam("read", "outsider");
+  expect(await writers()).toEqual([]);
+  await api.put(`/repos/${world.repository.fullName}/collaborators/forgehand`, { permission: "admin" });
+  expect(await writers()).toEqual(["writer"]);
+});
