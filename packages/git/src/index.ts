@@ -26,6 +26,7 @@ export { gitBytes, readObjects } from "./objects.ts";
 export { changedAmong, withFilesOf, withoutOverlay } from "./overlay.ts";
 export { hasCommit, listTree, packOf, readFileAt } from "./read.ts";
 export { type Rebuilt, takeBase, takeBranch, takeMerge } from "./rebuild.ts";
+export { changedReferences } from "./referenced.ts";
 export { type GitRemote, remoteEnvironment } from "./remote.ts";
 export { cleanCommits, squashCommits } from "./rewrite.ts";
 export { git, gitFault, tryGit } from "./run-git.ts";

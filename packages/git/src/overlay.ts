@@ -3,8 +3,10 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Work } from "@forgehand/shared/domain";
+import { Fault } from "@forgehand/shared/fault";
 import { listCommits, writeCommit } from "./commits.ts";
 import { compileGlobs } from "./globs.ts";
+import { mergeTrees } from "./merge.ts";
 import { gitBytes } from "./objects.ts";
 import { git } from "./run-git.ts";
 
@@ -71,9 +73,20 @@ export async function withFilesOf(
   return writeCommit(cache, { tree, parents: [onto], author: MAKER, committer: MAKER, message });
 }
 
+async function mergedBack(cache: string, commit: string, overlay: string, below: string): Promise<string> {
+  const sides = { from: [overlay], ours: commit, theirs: below, theirName: "the fork" };
+  const { tree, conflicts } = await mergeTrees(cache, sides);
+  if (conflicts.length === 0) return tree;
+  throw new Fault(
+    "bad_bundle",
+    `The agent's edit of ${conflicts[0]} collides with the fork's. Agents take instructions from that file, so they see only the base's version. Make this change by hand.`,
+  );
+}
+
 /**
  * Moves the commits that were made on `overlay` to the commit `below` it, and gives the new head. Each file that the
- * overlay replaced comes back, unless those commits changed it themselves. Throws `too_large`.
+ * overlay replaced comes back, merged with what those commits did to it. Throws `too_large`, and `bad_bundle` if the
+ * two collide.
  */
 export async function withoutOverlay(
   cache: string,
@@ -84,11 +97,9 @@ export async function withoutOverlay(
   const moved = new Map([[overlay, below]]);
   for (const commit of await listCommits(cache, { head, not: [overlay] })) {
     const own = new Set((await entriesOf(cache, { base: overlay, head: commit.id })).map(({ path }) => path));
-    const tree = await treeWith(
-      cache,
-      commit.id,
-      replaced.filter(({ path }) => !own.has(path)),
-    );
+    const tree = replaced.some(({ path }) => own.has(path))
+      ? await mergedBack(cache, commit.id, overlay, below)
+      : await treeWith(cache, commit.id, replaced);
     const parents = commit.parents.map((parent) => moved.get(parent) ?? parent);
     moved.set(commit.id, await writeCommit(cache, { ...commit, tree, parents }));
   }

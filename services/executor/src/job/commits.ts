@@ -3,6 +3,7 @@ import { isForgeHead, type Work } from "@forgehand/shared/domain";
 import { Fault, isFault } from "@forgehand/shared/fault";
 import { locate } from "@forgehand/forges";
 import {
+  changedReferences,
   fetchBaseCommit,
   fetchBranch,
   fetchCommit,
@@ -68,9 +69,10 @@ async function fetchPull(job: Job, cache: string, { head }: Work, knownBase: str
 
 async function checkoutOf(job: Job, { cache, base, head, isFork }: Omit<Origin, "start">): Promise<string> {
   if (job.spec.role !== "checks") {
+    if (!isFork) return head;
     const message = "Take the agents' instructions and settings from the base branch\n";
-    const fromBase = { change: { base: head, head: base }, globs: AGENT_SETTINGS_PATHS, message };
-    return isFork ? withFilesOf(cache, head, fromBase) : head;
+    const globs = [...AGENT_SETTINGS_PATHS, ...(await changedReferences(cache, { base, head }, AGENT_SETTINGS_PATHS))];
+    return withFilesOf(cache, head, { change: { base: head, head: base }, globs, message });
   }
   const { tests } = job.spec;
   if (!tests) return head;
