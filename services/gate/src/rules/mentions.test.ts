@@ -85,6 +85,12 @@ describe("an operator, where the bot is not at work", () => {
       .expect(replies("An edited comment"));
   });
 
+  test.each(["review", "ask why is it slow?"])("is given %j from a description to post as a comment", (job) => {
+    unassigned()
+      .when(writes(`Speeds up the parser.\n\n${bot} ${job}`, { isOperator: true, place: "description" }))
+      .expect(replies("I have not started", `text\n${bot} ${job}\n`));
+  });
+
   test("gets only a reaction for thanks", () => {
     unassigned()
       .when(says(`${bot} thanks`))

@@ -1,7 +1,7 @@
 // What can be asked for on an issue or a pull request, and by whom.
 import type { Finished, Item, Unstarted } from "../state/item.ts";
 import { isLive } from "../state/queries.ts";
-import { bullets, code, paragraphs, plain, sentences } from "./markdown.ts";
+import { bullets, code, codeBlock, paragraphs, plain, sentences } from "./markdown.ts";
 import { HAND_OVER_AGAIN } from "./notices.ts";
 import { help, helpLines } from "./options.ts";
 import { endingText, headline, statusReport } from "./status.ts";
@@ -68,8 +68,15 @@ export const notAnOperator = (item: Item, login: string) =>
     helpForWriter(item),
   );
 
-export const notInComment = (item: Item, place: string) =>
-  paragraphs(`Anyone with write access can edit a ${place}, so I take commands only from new comments.`, helpFor(item));
+/** `job` is the line that would have started something. */
+export function notInComment(item: Item, place: string, job?: string): string {
+  const why = `Anyone with write access can edit a ${place}, so I take commands only from new comments.`;
+  if (!job) return paragraphs(why, helpFor(item));
+  return paragraphs(
+    sentences("I have not started.", why, "Post this as a comment, and I will:"),
+    codeBlock(job.trim()),
+  );
+}
 
 export const startsNothing = (item: Item) => paragraphs("That is no command, so it starts nothing.", helpFor(item));
 

@@ -1,5 +1,6 @@
 // Words for the bot that can start nothing: a writer's, and anybody's in a description.
 import type { EventOf } from "@forgehand/shared/domain";
+import { ownText } from "../../language/questions.ts";
 import { withShown } from "../../state/changes.ts";
 import type { Item } from "../../state/item.ts";
 import { paragraphs } from "../../wording/markdown.ts";
@@ -10,6 +11,7 @@ import { addressesBot, readingFor } from "./notes.ts";
 /** A writer's account may be a program that answers every reply. One reply that is left out ends such a loop. */
 const MAX_REPLIES = 10;
 const WINDOW_MS = 60 * 60_000;
+const JOBS = ["ask", "review", "fix"];
 
 type Mention = EventOf<"mention">;
 
@@ -28,6 +30,16 @@ export function onMention(item: Item, mention: Mention): Decision {
   return stay(counted, replying(paragraphs(text, left === 1 && say.lastReply(login, MAX_REPLIES))));
 }
 
+/** A description tells of the change first, so what is asked of the bot may stand on any line. */
+function jobIn(item: Item, text: string): string | undefined {
+  return ownText(text)
+    .split("\n")
+    .find((line) => {
+      const reading = readingFor(item, line);
+      return addressesBot(item, line) && reading.kind === "command" && JOBS.includes(reading.command.name);
+    });
+}
+
 /** Null when the words are not for the bot. */
 function answerTo(item: Item, { text, login, isOperator, place }: Mention): string | null {
   const isAddressed = addressesBot(item, text);
@@ -40,5 +52,5 @@ function answerTo(item: Item, { text, login, isOperator, place }: Mention): stri
     return isOperator ? say.helpFor(item) : say.helpForWriter(item);
   }
   if (!isAddressed) return null;
-  return isOperator ? say.notInComment(item, place) : say.notAnOperator(item, login);
+  return isOperator ? say.notInComment(item, place, jobIn(item, text)) : say.notAnOperator(item, login);
 }
