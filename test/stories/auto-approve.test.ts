@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import { apiOf } from "../support/issue.ts";
+import { until } from "../support/until.ts";
 import { test } from "../support/world.ts";
 
 const milestone = { title: "Mend the guide", description: "Mend it.", paths: ["docs/**"] };
@@ -42,4 +43,17 @@ test("a labelled issue is built with no approval, within the rule's paths, and a
   await other.assign();
   expect((await other.waitsFor("approval")).comment.body).toContain("no label `auto` that an operator put there");
   expect(world.agent.runs("implement")).toHaveLength(2);
+});
+
+test("a writer who renames an operator's label to the rule's approves nothing", { tags: "long" }, async ({ world }) => {
+  world.config.projects.demo.autoApprove = { label: "auto" };
+  const issue = await world.openIssue();
+  await issue.label("bug");
+  await world.up();
+  await until("the first poll", async () => (await world.sql(`SELECT labels FROM "Repository"`))[0]?.labels);
+
+  const [{ id }] = (await issue.read()).labels;
+  await apiOf("writer").patch(`/repos/${world.repository.fullName}/labels/${id}`, { name: "auto" });
+  await issue.assign();
+  expect((await issue.waitsFor("approval")).comment.body).toContain("no label `auto` that an operator put there");
 });

@@ -113,3 +113,23 @@ test(
     expect(await pull.read()).toMatchObject({ state: "open", title: "Mine", body: "Why", head: { sha: second } });
   },
 );
+
+test(
+  "a question on an unassigned issue comes with its description, unless an outsider wrote that",
+  LONG,
+  async ({ world }) => {
+    world.onlyPolling();
+    world.agent.script({ answer: [answer("Yes."), answer("Yes.")] });
+    await world.up();
+    await world.proxy.more(2, "list changes");
+    for (const author of ["writer", "outsider"]) {
+      const issue = await world.openIssue({ body: "It greets twice." }, author);
+      await issue.say("@forgehand ask Is this still so?");
+      await issue.hears("Yes.");
+    }
+    expect(world.agent.runs("answer").map(({ task }) => [task.issue.body, task.unread])).toEqual([
+      ["It greets twice.", []],
+      ["", [expect.stringContaining("no write access")]],
+    ]);
+  },
+);

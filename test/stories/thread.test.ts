@@ -25,6 +25,7 @@ test("writers' comments reach the planner and are frozen with the plan, and othe
     text: `It fails for an empty name: ${await attach(world, comment, "failing.log")}`,
   };
   await issue.editComment(comment, first.text, "writer");
+  await attach(world, comment, "unlinked.log");
   await issue.say("A stranger's case.", "outsider");
   await issue.say("A stranger's advice.", "outsider");
   await issue.assign();
@@ -32,7 +33,10 @@ test("writers' comments reach the planner and are frozen with the plan, and othe
 
   const { comment: plan } = await issue.waitsFor("approval");
   expect(plan.body).toContain("read 1 comment by writer. 2 comments by people without write access were left out.");
-  expect(world.agent.runs()[0].task).toMatchObject({ comments: [first], attachments: [{ name: "failing.log" }] });
+  expect(world.agent.runs()[0].task).toMatchObject({
+    comments: [first],
+    attachments: [{ name: "failing.log" }, { name: "unlinked.log" }],
+  });
   expect(JSON.stringify(world.agent.runs())).not.toContain("stranger");
 
   const second = { author: "writer", text: "And for a name with a comma." };

@@ -55,6 +55,10 @@ type IssueApi = {
   listOpenBlockers(number: number): Promise<Blocker[]>;
   /** The files attached to a comment, or linked from its text. For a review, `commentId` is its timeline entry's id. */
   listFiles(post: { commentId?: string; body: string }): Promise<RemoteFile[]>;
+  /** The files attached to an issue's comments. Only a forge whose timeline leaves some out has this. */
+  listCommentFiles?(number: number): Promise<{ commentId: string; files: RemoteFile[] }[]>;
+  /** The repository's own labels. Only a forge that sets `labelId` has this. */
+  listLabels?(): Promise<{ id: string; name: string }[]>;
   /** Null when the file is gone, unreadable or larger than `maxBytes`. */
   download(file: RemoteFile, maxBytes: number): Promise<Buffer | null>;
   /** Assigned to the bot, or labelled where the bot cannot be an assignee. */
@@ -228,7 +232,8 @@ export type Entry = {
   | { kind: "comment"; body: string; edited: boolean; files: RemoteFile[] }
   | { kind: "assigned" | "unassigned"; assignee: string }
   | { kind: "review_requested" | "review_unrequested"; reviewer: string }
-  | { kind: "labelled" | "unlabelled"; label: string }
+  /** `labelId` is set by a forge that gives the label's present name, and not the one that it had then. */
+  | { kind: "labelled" | "unlabelled"; label: string; labelId?: string }
   /** `editedTo` is set by a forge that keeps an edited summary here, and not in the review. */
   | { kind: "reviewed" | "dismissed"; reviewId: string; editedTo?: string }
   | { kind: "closed" | "reopened" | "merged" | "dependency" }

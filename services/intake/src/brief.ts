@@ -97,11 +97,30 @@ export async function gatherBrief(target: SyncTarget, issue: Issue): Promise<{ b
   return { brief: { number: issue.number, title: issue.title, body, attachments, linked, unread }, files };
 }
 
+const isByWriter = async ({ remote }: SyncTarget, { author }: Issue, people: People) =>
+  people.operatorOf(author) !== null || (await remote.findWriters([author])).length > 0;
+
+/** For a question on an issue that no operator has assigned. Nothing is downloaded, and an outsider's description is left out. */
+export async function gatherUnassignedBrief(
+  target: SyncTarget,
+  issue: Issue,
+  people: People,
+): ReturnType<typeof gatherBrief> {
+  const { number, title } = issue;
+  const isShown = issue.body === "" || (await isByWriter(target, issue, people));
+  const body = isShown ? cutWithNotice(issue.body, MAX_BODY_LENGTH) : "";
+  const unread = isShown
+    ? []
+    : ["the issue's description: its author has no write access, and no operator has assigned it"];
+  if (issue.files.length > 0 || linksIn(target, { ...issue, body }).length > 0)
+    unread.push("the issue's files and links: no operator has assigned it");
+  return { brief: { number, title, body, attachments: [], linked: [], unread }, files: [] };
+}
+
 /** An outsider's words are passed on as untrusted, and make Forgehand download no file and read no other issue. */
 export async function gatherPullBrief(target: SyncTarget, pull: Issue, people: People): ReturnType<typeof gatherBrief> {
-  const { number, author, title } = pull;
-  if (people.operatorOf(author) || (await target.remote.findWriters([author])).length > 0)
-    return gatherBrief(target, pull);
+  const { number, title } = pull;
+  if (await isByWriter(target, pull, people)) return gatherBrief(target, pull);
   const body = cutWithNotice(pull.body, MAX_BODY_LENGTH);
   const hasMore = pull.files.length > 0 || linksIn(target, pull).length > 0;
   const unread = hasMore ? ["the pull request's files and links: its author has no write access"] : [];

@@ -4,6 +4,7 @@ import { type Change, type ForgeRepository, type Forges, isHandedOver, sameLogin
 import { type Context, type Lease, type NextTurn, serveLeasedGroups } from "@forgehand/queue";
 import { addHints, type Hint, Prisma, type Repository } from "@forgehand/db";
 import { hintsFor, wakeSyncs } from "./hints.ts";
+import { knownLabels, withRenames } from "./labels.ts";
 import { namesBot } from "./mentions.ts";
 import { hasChanged } from "./pull-reading.ts";
 import { knownRepository, matchRepository, type Poll } from "./repository.ts";
@@ -38,6 +39,12 @@ async function isQuiet(poll: Poll, repository: Repository): Promise<boolean> {
   }
 }
 
+/** Putting a label on is a change, so its name at that time is seen within a poll. */
+async function labelsOf({ forge, project }: Poll, repository: Repository, now: Date) {
+  const labels = project.autoApprove?.label ? await forge.repository(repository).listLabels?.() : null;
+  return labels ? withRenames(knownLabels(repository.labels), labels, now) : Prisma.DbNull;
+}
+
 async function readFeed(poll: Poll, known: Repository | null): Promise<Repository> {
   const { context, forge, lease } = poll;
   const { repository, facts } = await matchRepository(poll, known);
@@ -47,10 +54,11 @@ async function readFeed(poll: Poll, known: Repository | null): Promise<Repositor
   const mayBeWork = (issue: Change) =>
     isHandedOver(issue, identity) || mentioned.includes(issue.number) || namesBot(issue.mentions, identity.bot);
   const clocks = { polledAt: facts.readAt, heardFrom: repository.heardFrom ?? facts.readAt };
+  const labels = await labelsOf(poll, repository, facts.readAt);
   const hints = await lease.commit(async (tx) => {
     const changed = await hintsFor(tx, repository.id, changes, mayBeWork);
     await addHints(tx, changed);
-    await tx.repository.updateMany({ where: { id: repository.id }, data: clocks });
+    await tx.repository.updateMany({ where: { id: repository.id }, data: { ...clocks, labels } });
     return changed;
   });
   wakeSyncs(context, repository, hints, "poll");

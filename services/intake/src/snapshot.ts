@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { IssueSnapshot } from "@forgehand/shared/domain";
-import { digestOf, handoverIn, type Issue, mentionNameOf } from "@forgehand/forges";
+import { digestOf, handoverIn, type Issue, mentionNameOf, type RemoteFile } from "@forgehand/forges";
 import { type KeyedEvent, toJson } from "@forgehand/db";
-import { gatherBrief, gatherPullBrief, type StoredFile } from "./brief.ts";
-import { labelsByOperators } from "./labels.ts";
+import { gatherBrief, gatherPullBrief, gatherUnassignedBrief, type StoredFile } from "./brief.ts";
+import { knownLabels, labelsByOperators } from "./labels.ts";
 import { inspectRepository, type OwnIssue } from "./own-issue.ts";
 import { describePull } from "./persons-pull.ts";
 import type { StoredIssue, Version } from "./stored-issue.ts";
@@ -12,6 +12,14 @@ import { commentsByOthers, readThread } from "./thread.ts";
 import { authorOf } from "./timeline.ts";
 
 type Reading = OwnIssue & { issue: Issue; stored: StoredIssue | null; events: KeyedEvent[] };
+
+/** The files that came with these comments, other than those that a text links to. */
+async function attachedTo({ remote, issue }: SyncTarget, commentIds: Set<string>, linked: RemoteFile[]) {
+  const all = commentIds.size > 0 ? await remote.listCommentFiles?.(issue) : null;
+  return (all ?? [])
+    .flatMap(({ commentId, files }) => (commentIds.has(commentId) ? files : []))
+    .filter((file) => !linked.some(({ id }) => id === file.id));
+}
 
 /** The issue and its surroundings. `version` is null when they are as they were. A quiet issue costs no request here. */
 export async function takeSnapshot(
@@ -33,7 +41,7 @@ export async function takeSnapshot(
   const pasted = timeline.flatMap((entry) =>
     entry.kind === "comment" && !entry.edited && authorOf(entry, people) ? entry.files : [],
   );
-  const [lastBriefDigest, lastThreadDigest] = last?.sources.split("/") ?? [];
+  const [lastBriefDigest, lastThreadDigest, lastAttachedDigest = ""] = last?.sources.split("/") ?? [];
 
   // Write access can be given or taken at any time, so it is looked up again before an event can start a planner.
   const comments = commentsByOthers(timeline, people);
@@ -44,16 +52,22 @@ export async function takeSnapshot(
 
   const files = [...issue.files, ...pasted, ...comments.flatMap((entry) => (kept.has(entry.id) ? entry.files : []))];
   const briefDigest = digestOf(JSON.stringify([issue.title, issue.body, files, assignment?.id]));
-  const sources = `${briefDigest}/${threadDigest}`;
+  const isKnown = known && lastBriefDigest === briefDigest;
+  const attached = isKnown ? null : await attachedTo(target, kept, files);
+  const attachedDigest = attached ? attached.length > 0 && digestOf(JSON.stringify(attached)) : lastAttachedDigest;
+  const sources = [briefDigest, threadDigest, attachedDigest].filter(Boolean).join("/");
+  const whole = { ...issue, files: [...files, ...(attached ?? [])] };
   const gathered =
-    last && lastBriefDigest === briefDigest
+    last && lastBriefDigest === briefDigest && lastAttachedDigest === (attachedDigest || "")
       ? { brief: last.snapshot.brief, files: [] }
       : issue.isPull
-        ? await gatherPullBrief(target, { ...issue, files }, people)
-        : await gatherBrief(target, assignment ? { ...issue, files } : { ...issue, body: "", files: [] });
+        ? await gatherPullBrief(target, whole, people)
+        : assignment
+          ? await gatherBrief(target, whole)
+          : await gatherUnassignedBrief(target, whole, people);
 
   const described = issue.isPull ? await describePull(target, issue, last?.snapshot.pull) : null;
-  const operatorLabels = labelsByOperators(issue.labels, timeline, people);
+  const operatorLabels = labelsByOperators(issue.labels, timeline, people, knownLabels(target.repository.labels));
   const snapshot: IssueSnapshot = {
     brief: { ...gathered.brief, thread },
     url: issue.url,

@@ -10,7 +10,7 @@ export type KnownEvents = ReadonlyMap<string, z.infer<typeof KnownEvent>>;
 
 const JobLogs = z.record(z.string(), z.string().nullable());
 
-/** `sources` has a digest of what the brief was gathered from, then a slash and one of the comments behind its thread. */
+/** `sources` has digests between slashes: of what the brief was gathered from, of its thread, and of any files attached there. */
 export type Version = { number: number; snapshot: IssueSnapshot; sources: string };
 
 /** What Postgres already knows of an issue that has an item. */

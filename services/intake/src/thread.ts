@@ -12,12 +12,15 @@ const MAX_TOTAL_LENGTH = 200_000;
 
 type Comment = Extract<Entry, { kind: "comment" }>;
 
-/** Oldest first. An edited one counts, since only its author or a writer can have edited it. */
+/**
+ * Oldest first. An edited one counts, since only its author or a writer can have edited it. One with no text
+ * at all came with files, which a timeline need not show.
+ */
 export function commentsByOthers(timeline: Entry[], people: People): Comment[] {
   return timeline
     .filter((entry) => entry.kind === "comment")
     .filter(({ actor }) => !sameLogin(actor, people.bot) && !people.operatorOf(actor))
-    .filter(({ body, files }) => body.trim() !== "" || files.length > 0)
+    .filter(({ body, files }) => body === "" || body.trim() !== "" || files.length > 0)
     .sort(byOrder);
 }
 

@@ -20,7 +20,7 @@ type Server = Connection & { flavour: Flavour; git: Omit<GitRemote, "url">; read
 
 const DOWNLOAD_TRIES = 3;
 
-const comments = listOf(common.comment);
+const comments = listOf(common.comment.extend({ assets: listOf(shapes.attachment).optional() }));
 /** An entry that refers to something deleted, such as a tracked time or another comment, can come as `null`. */
 const timeline = listOf(shapes.timelineEntry.nullable()).transform((rows) => rows.filter((row) => row !== null));
 
@@ -46,6 +46,10 @@ export function giteaRepository(server: Server, address: RepositoryAddress): For
       return read((query) => api.send({ method: "GET", path: path + query }));
     }
   }
+
+  // This route ignores paging.
+  const readComments = (number: number) =>
+    findBelowIssue(number, "comments", async (ask) => parse(await ask(""), comments));
 
   return {
     ...commonWrites(routes),
@@ -86,9 +90,8 @@ export function giteaRepository(server: Server, address: RepositoryAddress): For
       return rows?.flatMap(shapes.toEntries).sort(byOrder) ?? null;
     },
 
-    // This route ignores paging.
     async findComments(number) {
-      const rows = await findBelowIssue(number, "comments", async (ask) => parse(await ask(""), comments));
+      const rows = await readComments(number);
       return rows?.sort(common.byId).map((row) => shapes.toComment(row, issueUrl(number))) ?? null;
     },
 
@@ -110,6 +113,11 @@ export function giteaRepository(server: Server, address: RepositoryAddress): For
       const attached = commentId ? await orAbsent(get(path, listOf(shapes.attachment))) : null;
       return [...new Map([...shapes.filesIn(body), ...(attached ?? [])].map((file) => [file.id, file])).values()];
     },
+
+    listCommentFiles: async (number) =>
+      (await readComments(number))?.map(({ id, assets = [] }) => ({ commentId: String(id), files: assets })) ?? [],
+
+    listLabels: async () => (await list("/labels", {}, shapes.label)).map(({ id, name }) => ({ id: String(id), name })),
 
     async download(file, maxBytes) {
       const path = `/attachments/${encodeURIComponent(file.id)}`;

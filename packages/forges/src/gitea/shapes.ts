@@ -20,11 +20,13 @@ export const issue = common.issue.extend({
   repository: z.object({ id: z.number(), full_name: name }),
 });
 
+export const label = z.object({ id: rowId, name: z.string() });
+
 export const timelineEntry = common.comment.extend({
   type: z.string(),
   assignee: common.user.nullish(),
   removed_assignee: z.boolean().optional(),
-  label: z.object({ name: z.string() }).nullish(),
+  label: label.nullish(),
   review_id: rowId.optional(),
 });
 
@@ -72,7 +74,8 @@ export function toEntries(row: z.infer<typeof timelineEntry>): Entry[] {
     return [{ ...entry, kind, reviewer: row.assignee.login }];
   }
   if (row.type === "label" && row.label) {
-    return [{ ...entry, kind: row.body === "1" ? "labelled" : "unlabelled", label: row.label.name }];
+    const kind = row.body === "1" ? "labelled" : "unlabelled";
+    return [{ ...entry, kind, label: row.label.name, labelId: String(row.label.id) }];
   }
   if (row.review_id && (row.type === "review" || row.type === "dismiss_review")) {
     const reviewId = String(row.review_id);

@@ -1,0 +1,1 @@
+ALTER TABLE "Repository" ADD COLUMN "labels" JSONB;
