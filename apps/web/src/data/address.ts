@@ -1,7 +1,7 @@
 import { type MouseEvent, useSyncExternalStore } from "react";
 import { createStore } from "./store.ts";
 
-type Name = "project" | "item";
+type Name = "view" | "project" | "item";
 type Changes = Partial<Record<Name, string | null>>;
 
 const search = createStore(location.search);
@@ -11,8 +11,7 @@ addEventListener("popstate", () => search.set(location.search));
 export const useParam = (name: Name) =>
   useSyncExternalStore(search.subscribe, () => new URLSearchParams(search.get()).get(name) || null);
 
-function addressWith(changes: Changes): string {
-  const url = new URL(location.href);
+function addressWith(changes: Changes, url = new URL(location.href)): string {
   for (const [name, value] of Object.entries(changes)) {
     if (value) url.searchParams.set(name, value);
     else url.searchParams.delete(name);
@@ -25,12 +24,14 @@ export function go(changes: Changes): void {
   search.set(location.search);
 }
 
-/** The properties of a link to an item's sheet. It is a real link, so it can be opened in another tab. */
-export const sheetLink = (item: string) => ({
-  href: `?item=${encodeURIComponent(item)}`,
+/** The properties of a link within the page. It is a real link, so it can be opened in another tab. */
+export const linkTo = (changes: Changes) => ({
+  href: addressWith(changes, new URL(location.pathname, location.href)),
   onClick(event: MouseEvent) {
     if (event.metaKey || event.ctrlKey || event.shiftKey) return;
     event.preventDefault();
-    go({ item });
+    go(changes);
   },
 });
+
+export const sheetLink = (item: string) => linkTo({ item });

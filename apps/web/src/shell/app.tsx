@@ -1,16 +1,12 @@
+import { Skeleton } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
-import { Columns } from "../board/columns.tsx";
-import { Machines } from "../board/machines.tsx";
-import { Requests } from "../board/requests.tsx";
-import { Schedules } from "../board/schedules.tsx";
-import { Spend } from "../board/spend.tsx";
-import { Troubles } from "../board/troubles.tsx";
-import { Waiting } from "../board/waiting.tsx";
+import { Suspense } from "react";
 import { useOverview } from "../data/queries.ts";
 import { Sheet } from "../sheet/sheet.tsx";
 import { Banners } from "./banners.tsx";
 import { Header } from "./header.tsx";
 import { NewWork } from "./new-work.tsx";
+import { useView } from "./navigation.tsx";
 
 function Title() {
   const waiting = useOverview()?.waiting;
@@ -19,21 +15,16 @@ function Title() {
 }
 
 export function App() {
+  const { Page } = useView();
   return (
     <>
       <Title />
       <Header />
       <main className="page">
         <Banners />
-        <Waiting />
-        <Requests />
-        <Troubles />
-        <Columns />
-        <Schedules />
-        <div className="lower">
-          <Machines />
-          <Spend />
-        </div>
+        <Suspense fallback={<Skeleton height={160} />}>
+          <Page />
+        </Suspense>
       </main>
       <Sheet />
       <NewWork />

@@ -17,6 +17,7 @@ import { connection } from "../data/live.ts";
 import { useOverview, useProjects } from "../data/queries.ts";
 import logo from "../logo.svg";
 import { capital } from "../text/words.ts";
+import { Navigation } from "./navigation.tsx";
 import { startingWork } from "./new-work.tsx";
 import { YouAre } from "./you-are.tsx";
 
@@ -85,6 +86,7 @@ export function Header() {
           {capital(state)}
         </span>
       </div>
+      <Navigation />
       <div className="choices">
         <ProjectFilter />
         <YouAre />

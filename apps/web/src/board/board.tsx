@@ -1,0 +1,23 @@
+import { Columns } from "./columns.tsx";
+import { Machines } from "./machines.tsx";
+import { Requests } from "./requests.tsx";
+import { Schedules } from "./schedules.tsx";
+import { Spend } from "./spend.tsx";
+import { Troubles } from "./troubles.tsx";
+import { Waiting } from "./waiting.tsx";
+
+export function Board() {
+  return (
+    <>
+      <Waiting />
+      <Requests />
+      <Troubles />
+      <Columns />
+      <Schedules />
+      <div className="lower">
+        <Machines />
+        <Spend />
+      </div>
+    </>
+  );
+}
