@@ -10,6 +10,7 @@ import { connect } from "../../packages/db/src/index.ts";
 import { apiRoutes } from "../../services/board/src/api.ts";
 import { board } from "../../services/board/src/index.ts";
 import { metricRoutes } from "../../services/board/src/metrics/index.ts";
+import { admit } from "../../services/board/src/principal.ts";
 import { watchEvents } from "../support/event-stream.ts";
 import { runForgehand } from "../support/forgehand-process.ts";
 import { createDatabase, query } from "../support/postgres.ts";
@@ -60,7 +61,11 @@ export async function startBoard(items, { guarded = false } = {}) {
   const context = { config: loadConfig(join(folder, "forgehand.yaml"), {}), db, queues, log };
   const app = createServer(context);
   if (guarded) await (await board(context)).routes(app);
-  else await app.register(apiRoutes(context), { prefix: "/api" }).register(metricRoutes(context));
+  else {
+    const admission = { principal: { kind: "administrator" }, credential: { kind: "token", secret: TOKEN } };
+    app.addHook("onRequest", async (request) => admit(request, admission));
+    await app.register(apiRoutes(context), { prefix: "/api" }).register(metricRoutes(context));
+  }
   const url = await app.listen({ host: "127.0.0.1", port: 0 });
   onTestFinished(async () => {
     await app.close();

@@ -13,6 +13,7 @@ import { createRedactor } from "@forgehand/shared/text";
 import { serveItems } from "./items.ts";
 import { serveEvents } from "./live/routes.ts";
 import { serveNudges } from "./nudges.ts";
+import { serveMe } from "./me.ts";
 import { serveMessages } from "./messages.ts";
 import { serveNewItems } from "./new-items.ts";
 import { serveOverview } from "./overview.ts";
@@ -57,6 +58,7 @@ export function apiRoutes(context: Context): FastifyPluginAsyncZod {
     });
     app.get("/openapi.json", { schema: { hide: true } }, async () => app.swagger());
 
+    serveMe(app);
     serveItems(app, context, redact);
     serveMessages(app, context);
     serveNewItems(app, context);

@@ -1,28 +1,19 @@
-import { createHash, timingSafeEqual } from "node:crypto";
 import formBody from "@fastify/formbody";
-import type { Db } from "@forgehand/db";
+import type { Context } from "@forgehand/queue";
 import type { FastifyPluginAsync, FastifyReply, FastifyRequest } from "fastify";
+import { administratorToken, holderOfToken, identify } from "./identify.ts";
 import { sendLoginPage } from "./login-page.ts";
-import { endSession, LOGIN_SECONDS, liveSessions, sessionId, startSession } from "./sessions.ts";
+import { admit, type Credential } from "./principal.ts";
+import { endSession, isInForce, LOGIN_SECONDS, sessionId, startSession } from "./sessions.ts";
 
 /** `origin` and `path` make up the public URL. */
-export type Site = { token: string; origin: string; path: string };
+export type Site = { origin: string; path: string };
 
 const COOKIE = "forgehand_login";
 
-const admitted = new WeakMap<FastifyRequest, string>();
-
-/** The session that let this request in. None if the token did. */
-export const sessionOf = (request: FastifyRequest) => admitted.get(request);
-
-function sameSecret(given: string, expected: string): boolean {
-  const digest = (text: string) => createHash("sha256").update(text).digest();
-  return timingSafeEqual(digest(given), digest(expected));
-}
-
-function claimedSession({ cookies }: FastifyRequest, site: Site): string | null {
+function claimedSession({ config }: Context, { cookies }: FastifyRequest): string | null {
   const secret = cookies[COOKIE];
-  return secret ? sessionId(site.token, secret) : null;
+  return secret ? sessionId(administratorToken(config), secret) : null;
 }
 
 /** A browser sends its cookie along from other sites' pages too, other ports of this host among them. */
@@ -34,13 +25,11 @@ function isFromOwnPage({ headers, method, host }: FastifyRequest, site: Site): b
   return headers.origin === site.origin || headers.origin === `http://${host}`;
 }
 
-async function isAllowed(db: Db, request: FastifyRequest, site: Site): Promise<boolean> {
-  const bearer = /^Bearer +(\S.*)$/i.exec(request.headers.authorization ?? "")?.[1];
-  if (bearer) return sameSecret(bearer, site.token);
-  const session = claimedSession(request, site);
-  if (!session || !isFromOwnPage(request, site) || !(await liveSessions(db, [session])).has(session)) return false;
-  admitted.set(request, session);
-  return true;
+function credentialIn(context: Context, request: FastifyRequest, site: Site): Credential | null {
+  const secret = /^Bearer +(\S.*)$/i.exec(request.headers.authorization ?? "")?.[1];
+  if (secret) return { kind: "token", secret };
+  const id = claimedSession(context, request);
+  return id && isFromOwnPage(request, site) ? { kind: "session", id } : null;
 }
 
 /** Where a login may lead: the board or Bull Board, and never another site. */
@@ -48,18 +37,21 @@ function ownPage(path: unknown): string {
   return typeof path === "string" && /^\/(queues[\w/-]*)?(\?[\w%=&.*+-]{0,500})?$/.test(path) ? path : "/";
 }
 
-export function requireToken(db: Db, site: Site) {
+export function requireToken(context: Context, site: Site) {
   return async (request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply | undefined> => {
     reply.header("x-frame-options", "DENY").header("x-content-type-options", "nosniff");
     reply.header("cross-origin-resource-policy", "same-origin");
-    if (await isAllowed(db, request, site)) return undefined;
+    const credential = credentialIn(context, request, site);
+    const principal = credential && (await identify(context, credential));
+    if (principal) return void admit(request, { principal, credential });
     reply.code(401).header("www-authenticate", "Bearer");
     if (request.headers.accept?.includes("text/html")) return sendLoginPage(reply, site.path, ownPage(request.url));
     return reply.send({ error: "Send the header `Authorization: Bearer <server.token>`." });
   };
 }
 
-export function loginRoutes(db: Db, site: Site): FastifyPluginAsync {
+export function loginRoutes(context: Context, site: Site): FastifyPluginAsync {
+  const { db } = context;
   const secure = site.origin.startsWith("https:");
   const cookie = { path: site.path || "/", httpOnly: true, sameSite: "lax", secure } as const;
 
@@ -74,11 +66,15 @@ export function loginRoutes(db: Db, site: Site): FastifyPluginAsync {
     app.post<{ Body?: Record<string, unknown> }>("/login", { bodyLimit: 10_000 }, async (request, reply) => {
       const { token, next: wanted } = request.body ?? {};
       const next = ownPage(wanted);
-      if (typeof token !== "string" || !sameSecret(token.trim(), site.token)) {
+      const holder = typeof token === "string" ? await holderOfToken(context, token.trim()) : null;
+      if (!holder || !isInForce(context.config, holder)) {
         return sendLoginPage(reply.code(401), site.path, next, "That is not the token.");
       }
-      await endSession(db, claimedSession(request, site));
-      reply.setCookie(COOKIE, await startSession(db, site.token), { ...cookie, maxAge: LOGIN_SECONDS });
+      await endSession(db, claimedSession(context, request));
+      reply.setCookie(COOKIE, await startSession(db, administratorToken(context.config), holder), {
+        ...cookie,
+        maxAge: LOGIN_SECONDS,
+      });
       return reply.redirect(`${site.path}${next}`, 303);
     });
 
@@ -87,7 +83,7 @@ export function loginRoutes(db: Db, site: Site): FastifyPluginAsync {
       if (fromBrowser && !isFromOwnPage(request, site)) {
         return reply.code(403).send({ error: "Log out from the board's own page." });
       }
-      await endSession(db, claimedSession(request, site));
+      await endSession(db, claimedSession(context, request));
       return reply.setCookie(COOKIE, "", { ...cookie, maxAge: 0 }).redirect(`${site.path}/login`, 303);
     });
   };

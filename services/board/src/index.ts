@@ -1,8 +1,8 @@
 import cookie from "@fastify/cookie";
-import { serverToken } from "@forgehand/config";
 import type { Service } from "@forgehand/queue";
 import { apiRoutes } from "./api.ts";
 import { loginRoutes, requireToken } from "./auth.ts";
+import { administratorToken } from "./identify.ts";
 import { metricRoutes } from "./metrics/index.ts";
 import { queueRoutes } from "./queues.ts";
 import { refuseNul } from "./refusal.ts";
@@ -10,18 +10,19 @@ import { webRoutes } from "./web.ts";
 
 /** The HTTP API and Bull Board. */
 export const board: Service = async (context) => {
+  // Commands read a generated token from its file, so it must be there before the first request.
+  administratorToken(context.config);
   const publicUrl = new URL(context.config.server.publicUrl);
   const site = {
-    token: serverToken(context.config),
     origin: publicUrl.origin,
     path: publicUrl.pathname.replace(/\/$/, ""),
   };
   return {
     async routes(app) {
       await app.register(cookie);
-      await app.register(loginRoutes(context.db, site));
+      await app.register(loginRoutes(context, site));
       await app.register(async (guarded) => {
-        guarded.addHook("onRequest", requireToken(context.db, site));
+        guarded.addHook("onRequest", requireToken(context, site));
         guarded.addHook("onRequest", refuseNul);
         await guarded.register(webRoutes(site.path));
         await guarded.register(apiRoutes(context), { prefix: "/api" });

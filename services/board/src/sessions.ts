@@ -1,18 +1,27 @@
 import { createHmac, randomBytes } from "node:crypto";
+import { type Config, operatorByLogin } from "@forgehand/config";
 import type { Tx } from "@forgehand/db";
 
 export const LOGIN_SECONDS = 30 * 24 * 3600;
+
+/** Whose a session is. The administrator's has no `operator`. A sign-in with a forge has the account that it proved. */
+export type Holder = {
+  operator: string | null;
+  forge?: string | null;
+  forgeUrl?: string | null;
+  login?: string | null;
+};
 
 /** The token is part of the id, so changing the token ends every login. */
 export const sessionId = (token: string, secret: string) =>
   createHmac("sha256", token).update(secret).digest("base64url");
 
 /** Gives the secret for the cookie. */
-export async function startSession(tx: Tx, token: string): Promise<string> {
+export async function startSession(tx: Tx, token: string, holder: Holder): Promise<string> {
   const secret = randomBytes(32).toString("base64url");
   await tx.session.deleteMany({ where: { expiresAt: { lte: new Date() } } });
   await tx.session.create({
-    data: { id: sessionId(token, secret), expiresAt: new Date(Date.now() + LOGIN_SECONDS * 1000) },
+    data: { ...holder, id: sessionId(token, secret), expiresAt: new Date(Date.now() + LOGIN_SECONDS * 1000) },
   });
   return secret;
 }
@@ -21,9 +30,15 @@ export async function endSession(tx: Tx, id: string | null): Promise<void> {
   if (id) await tx.session.deleteMany({ where: { id } });
 }
 
-/** Those of `ids` that have not ended. */
-export async function liveSessions(tx: Tx, ids: string[]): Promise<Set<string>> {
-  if (ids.length === 0) return new Set();
-  const rows = await tx.session.findMany({ where: { id: { in: ids }, expiresAt: { gt: new Date() } } });
-  return new Set(rows.map(({ id }) => id));
+/** Prisma makes one query of the lookups that start together, as those of the live clients do. */
+export async function findSession(tx: Tx, id: string): Promise<Holder | null> {
+  const session = await tx.session.findUnique({ where: { id } });
+  return session && session.expiresAt > new Date() ? session : null;
+}
+
+/** Whether the configuration still has the operator, and still gives them the account that signed in. */
+export function isInForce(config: Config, { operator, forge, forgeUrl, login }: Holder): boolean {
+  if (operator === null) return true;
+  if (!forge || !login) return config.operators.has(operator);
+  return config.forges.get(forge)?.url === forgeUrl && operatorByLogin(config, forge, login)?.name === operator;
 }

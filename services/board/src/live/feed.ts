@@ -1,20 +1,20 @@
 import { PassThrough, type Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "@forgehand/queue";
-import { liveSessions } from "../sessions.ts";
+import { identify } from "../identify.ts";
+import type { Credential } from "../principal.ts";
 import { type News, newsBetween, RESET, type Snapshot, takeSnapshot } from "./changes.ts";
 
 export const MAX_CLIENTS = 100;
 const MAX_UNREAD_BYTES = 1024 * 1024;
 const LOOK_MS = 300;
 const HEARTBEAT_MS = 15_000;
-/** The token is checked only as a client connects. A session is checked at each look. */
 const MAX_AGE_MS = 3_600_000;
 
-type Client = { stream: PassThrough; session?: string; since: number; greeted: boolean };
+type Client = { stream: PassThrough; credential: Credential; since: number; greeted: boolean };
 
 /** Gives a client's stream of server-sent events, or null when there are too many clients. */
-export type Feed = (session?: string) => Readable | null;
+export type Feed = (credential: Credential) => Readable | null;
 
 /** One loop looks at the database for all clients, and only while there are any. */
 export function openFeed(context: Context, serialize: (data: object) => string): Feed {
@@ -32,10 +32,9 @@ export function openFeed(context: Context, serialize: (data: object) => string):
 
   async function endLoggedOut(): Promise<void> {
     const present = [...clients];
-    const sessions = present.flatMap(({ session }) => session ?? []);
-    const live = await liveSessions(context.db, sessions);
-    for (const client of present) {
-      if (!client.session || live.has(client.session)) continue;
+    const principals = await Promise.all(present.map(({ credential }) => identify(context, credential)));
+    for (const [index, client] of present.entries()) {
+      if (principals[index]) continue;
       clients.delete(client);
       client.stream.end();
     }
@@ -75,9 +74,9 @@ export function openFeed(context: Context, serialize: (data: object) => string):
     watching = false;
   }
 
-  return (session) => {
+  return (credential) => {
     if (clients.size >= MAX_CLIENTS) return null;
-    const client = { stream: new PassThrough(), session, since: Date.now(), greeted: false };
+    const client = { stream: new PassThrough(), credential, since: Date.now(), greeted: false };
     clients.add(client);
     client.stream.once("close", () => clients.delete(client)).write("retry: 1000\n\n");
     if (!watching) void watch();

@@ -2,7 +2,7 @@ import { errorSchema } from "@forgehand/shared/api";
 import type { Context } from "@forgehand/queue";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
-import { sessionOf } from "../auth.ts";
+import { credentialOf } from "../principal.ts";
 import { refusal } from "../refusal.ts";
 import { MAX_CLIENTS, openFeed } from "./feed.ts";
 
@@ -24,7 +24,7 @@ export function serveEvents(
   const schema = { operationId: "watch", summary: "Server-sent events", description: DESCRIPTION, response };
 
   app.get("/events", { schema, exposeHeadRoute: false }, (request, reply) => {
-    const events = feed(sessionOf(request));
+    const events = feed(credentialOf(request));
     if (!events) throw refusal(429, `This board serves ${MAX_CLIENTS} live clients already. Close some tabs.`);
     // The last header stops nginx from holding events back.
     const headers = { "cache-control": "no-store, no-transform", "x-accel-buffering": "no" };
