@@ -15,6 +15,7 @@ const OWNERS = {
   Grant: "executor",
   Lease: "queue",
   LfsObject: "executor",
+  OperatorToken: "cli",
   Pause: "vm",
   RefusedHost: "gateway",
   Repository: "intake",

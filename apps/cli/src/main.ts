@@ -3,7 +3,7 @@ import { setFlagsFromString } from "node:v8";
 import { packageVersion } from "@forgehand/system/assets";
 import { explain, isFault } from "@forgehand/shared/fault";
 import { Argument, Command, CommanderError, Option } from "commander";
-import { collect, parseCap, parseLast, parsePort, parseRun, parseSeconds } from "./arguments.ts";
+import { collect, parseCap, parseLast, parsePort, parseRun, parseSeconds, parseTokenName } from "./arguments.ts";
 import { visible } from "./output/text.ts";
 import { SERVICE_NAMES } from "./services.ts";
 
@@ -155,7 +155,7 @@ program
 const clientCommand = (name: string) =>
   program
     .command(name)
-    .option("--as <operator>", "the operator in whose name it is recorded")
+    .option("--as <operator>", "with server.token: the operator in whose name it is recorded")
     .option("--url <url>", "Forgehand's address, in place of FORGEHAND_URL or server.publicUrl");
 
 clientCommand("say")
@@ -233,6 +233,30 @@ program
   .description("end a project's pause; with no project, every pause, the agents' too")
   .argument("[project]", "one project; otherwise all")
   .action(lazy(async () => (await import("./commands/vm.ts")).setPause("unpause")));
+
+const token = program.command("token").description("give operators their own tokens for the API, MCP and the board");
+
+token
+  .command("create")
+  .description("make a token that acts as an operator, and print it once")
+  .argument("<operator>", "a name under operators")
+  .option("--name <text>", "what it is for, such as laptop", parseTokenName)
+  .option("--json", "print JSON")
+  .action(lazy(async () => (await import("./commands/token.ts")).create));
+
+token
+  .command("list")
+  .description("show each token's id and operator")
+  .option("--all", "revoked ones too")
+  .option("--json", "print JSON")
+  .action(lazy(async () => (await import("./commands/token.ts")).list));
+
+token
+  .command("revoke")
+  .description("end a token, and the logins made with it")
+  .argument("<id>", "as `token list` shows it")
+  .option("--json", "print JSON")
+  .action(lazy(async () => (await import("./commands/token.ts")).revoke));
 
 program
   .command("migrate")

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { type Kinds, loadConfig, serverToken } from "@forgehand/config";
+import { OPERATOR_TOKEN_PREFIX } from "@forgehand/shared/domain";
 import { Fault } from "@forgehand/shared/fault";
 
 export type ClientOptions = { config: string; url?: string; as?: string };
@@ -30,5 +31,7 @@ export function findConnection(options: ClientOptions, kinds: Kinds): Connection
     });
   }
   const config = loadConfig(options.config, process.env, kinds);
-  return { url: url ?? config.server.publicUrl, token: (url && token) || serverToken(config), caFile: config.caFile };
+  // An operator who has set their own token must never act as the administrator instead.
+  const isMeant = token && (url || token.startsWith(OPERATOR_TOKEN_PREFIX));
+  return { url: url ?? config.server.publicUrl, token: isMeant ? token : serverToken(config), caFile: config.caFile };
 }

@@ -38,7 +38,9 @@ function neverSent(url: string, error: unknown): Fault | null {
 function read<T>(url: string, { status, json }: Answer, schema: z.ZodType<T>): T {
   if (status === 401) {
     throw new Fault("api_refused", `Forgehand at ${url} refuses the token.`, {
-      remedy: "Use its server.token, or else the file server-token in its data folder.",
+      remedy:
+        "Use its server.token, or else the file server-token in its data folder. " +
+        "An operator's token ends when it is revoked or its operator is removed: `forgehand token create` makes another.",
     });
   }
   const parsed = schema.safeParse(json);

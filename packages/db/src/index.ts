@@ -35,6 +35,7 @@ export * from "./run-log.ts";
 export * from "./schedules.ts";
 export * from "./set-aside.ts";
 export * from "./spend.ts";
+export * from "./tokens.ts";
 export * from "./usage.ts";
 export * from "./sent-asks.ts";
 export * from "./vms.ts";

@@ -9,6 +9,7 @@ import { address, withClient } from "../session.ts";
 import { writeBackup } from "./back-up.ts";
 import { advanceSequences, listTables, listTriggerFunctions, quoted, readSequences, withColumns } from "./catalog.ts";
 import { fromNewerRelease, type Manifest, type OpenBackup, readBackup, unusable } from "./file.ts";
+import { readRevocations, repeatRevocations } from "./revocations.ts";
 
 const HISTORY_TABLE = "_prisma_migrations";
 const TABLES_NAMED = 5;
@@ -115,6 +116,7 @@ export function restore(databaseUrl: string, file: string, options: RestoreOptio
       await (tables ? lockTables(client, tables) : client.query("BEGIN"));
       if (tables) await options.keepOld?.((copy) => writeBackup(client, copy));
       const sequences = await readSequences(client);
+      const revocations = await readRevocations(client, names);
       const functions = (await listTriggerFunctions(client)).join(", ");
       if (tables) await client.query(`DROP TABLE ${tables}`);
       if (functions) await client.query(`DROP FUNCTION ${functions}`);
@@ -125,6 +127,7 @@ export function restore(databaseUrl: string, file: string, options: RestoreOptio
       for (const migration of shipped.slice(manifest.migrations.length)) await applyMigration(client, migration);
       // A fencing number must never be given out twice.
       await advanceSequences(client, sequences);
+      await repeatRevocations(client, revocations);
       await tellItems(client);
       await client.query("ANALYZE; COMMIT");
       return manifest;

@@ -1,3 +1,4 @@
+export * from "./actor.ts";
 export * from "./agent-result.ts";
 export * from "./effect-order.ts";
 export * from "./effect.ts";
