@@ -77,6 +77,7 @@ export async function startBoard(items, { guarded = false } = {}) {
 
   return {
     context,
+    folder,
     db,
     app,
     url,

@@ -99,7 +99,7 @@ test("with the board in its own process, an item is watched, asked about again, 
 
   await board.stop();
   expect((await world.run("history", "demo#1")).stdout).toMatch(
-    /second asked on the command line for rev-2 to be posted again\.[^]*lead answered rev-2 on the issue/,
+    /second asked on the command line with the administrator's token for rev-2 to be posted again\.[^]*lead answered rev-2 on the issue/,
   );
   expect((await world.run("usage", "--by", "owner", "--since", "2d")).stdout).toMatch(/^lead +3 +1,200 +0\.50$/m);
   await world.sql(`UPDATE "Run" SET "endedAt" = "endedAt" - interval '2 hours' WHERE number = 1`);

@@ -120,7 +120,7 @@ test("an event that keeps failing is set aside and shown, holds only its own ite
   await world.settled();
   const { setAside, history } = await world.api(`/api/items/${id}`);
   expect([setAside, (await world.api("/api/problems")).problems]).toEqual([false, []]);
-  expect(history.map(({ summary }) => summary)).toContain("the token's holder asked for a replay on the command line.");
+  expect(history.map(({ summary }) => summary)).toContain("the administrator asked for a replay on the command line.");
 });
 
 test("replay reads what no hint has told of, and a step that keeps failing shows as set aside until it works", {

@@ -111,7 +111,7 @@ test("work is started, revised and approved from a shell", { tags: "long" }, asy
 
   const detail = await world.api("/api/items/demo%231");
   expect(detail.asks).toMatchObject([
-    { rev: 1, state: "answered", answeredBy: "the token's holder", answeredIn: "command line" },
+    { rev: 1, state: "answered", answeredBy: "the administrator", answeredIn: "command line" },
     { rev: 2, text: expect.stringContaining("Greet twice"), answeredBy: "lead", answeredIn: "command line" },
   ]);
   expect(JSON.stringify(detail)).not.toContain(SERVER_TOKEN);
@@ -120,8 +120,8 @@ test("work is started, revised and approved from a shell", { tags: "long" }, asy
     "second asked for the work.",
     "Run 1 (plan) made a plan.",
     "Forgehand asked for approval of a plan (rev-1).",
-    "lead wrote on the command line.",
-    "lead answered rev-2 on the command line.",
+    "lead wrote on the command line with the administrator's token.",
+    "lead answered rev-2 on the command line with the administrator's token.",
     "Run 3 (implement) finished.",
     "Pull request #2 was opened from forgehand/issue-1/m1-1.",
   ];

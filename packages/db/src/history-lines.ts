@@ -65,14 +65,17 @@ const LINES: { [Type in Event["type"]]?: (event: EventOf<Type>) => Line } = {
   "review.requested": ({ login }) => line("pull", `${login} asked for a review.`),
   "issue.closed": ({ login }) => line("issue", `${login} closed the issue.`),
   "issue.deleted": () => line("issue", "The issue was deleted."),
-  message: ({ operator, source, text }) => line("message", `${operator} wrote ${whereSaid(source.channel)}.`, text),
+  message: (said) => line("message", `${said.operator} wrote ${whereSaid(said.source.channel, said)}.`, said.text),
   "message.edited": ({ operator, source, text }) =>
     line("message", `A message of ${operator} ${whereSaid(source.channel)} was edited.`, text),
   mention: ({ login, isOperator, place, text }) =>
     line("message", `${login}${isOperator ? "" : ", who is no operator,"} addressed the bot in a ${place}.`, text),
-  replay: ({ operator, channel }) => line("message", `${operator} asked for a replay ${whereSaid(channel)}.`),
-  redeliver: ({ operator, channel, rev }) =>
-    line("message", `${operator} asked ${whereSaid(channel)} for rev-${rev} to be posted again.`),
+  replay: (nudge) => line("message", `${nudge.operator} asked for a replay ${whereSaid(nudge.channel, nudge)}.`),
+  redeliver: (nudge) =>
+    line(
+      "message",
+      `${nudge.operator} asked ${whereSaid(nudge.channel, nudge)} for rev-${nudge.rev} to be posted again.`,
+    ),
   "run.started": ({ run }) => line("run", `Run ${run} started.`),
   "run.ended": ({ run, role, outcome, leftOut = [] }) => {
     const [words, detail] = outcomeWords(outcome);

@@ -59,14 +59,27 @@ async function asks(tx: Tx, itemId: string, events: Stored[]): Promise<Dated[]> 
     const at = posts.find(({ key }) => key === `ask/${rev}`)?.createdAt ?? openedAt;
     const opened = { ...line("ask", `Forgehand ${ASKED[AskKind.parse(kind)]} (rev-${rev}).`), at };
     if (!closedAt) return [opened];
-    const how = answeredIn === null ? `approved rev-${rev}` : `answered rev-${rev} ${whereSaid(answeredIn)}`;
+    const cause = events.findLast(({ event }) => event && Date.parse(event.at) === closedAt.getTime());
+    const sender = cause?.event?.type === "message" ? cause.event : {};
+    const how = answeredIn === null ? `approved rev-${rev}` : `answered rev-${rev} ${whereSaid(answeredIn, sender)}`;
     const closed =
       state === "answered"
         ? line("answer", `${answeredBy} ${how}.`, answer)
         : line("ask", `rev-${rev} ${state === "expired" ? "expired" : "was superseded"}.`);
-    const cause = events.findLast(({ event }) => event && Date.parse(event.at) === closedAt.getTime());
     return [opened, { ...closed, at: new Date(Math.max(at.getTime(), (cause?.at ?? closedAt).getTime())) }];
   });
+}
+
+/** The forge shows only whose the work is, which is not the whole truth if somebody else sent the request. */
+async function requestedByOthers(tx: Tx, id: string): Promise<Dated[]> {
+  const request = await tx.workRequest.findUnique({ where: { id }, omit: { text: true } });
+  if (!request) return [];
+  const { operator, channel, byAdministrator, retriedBy, createdAt: at } = request;
+  const told = [
+    byAdministrator && `${operator} made the request ${whereSaid(channel, request)}.`,
+    retriedBy && `The request was refused, and retried by ${retriedBy}.`,
+  ];
+  return told.flatMap((summary) => (summary ? { ...line("issue", summary), at } : []));
 }
 
 /**
@@ -75,7 +88,12 @@ async function asks(tx: Tx, itemId: string, events: Stored[]): Promise<Dated[]> 
  */
 export async function listHistory(tx: Tx, itemId: string, redact: (text: string) => string): Promise<HistoryEntry[]> {
   const events = await storedEvents(tx, itemId);
-  const all = [...events.map(happening), ...(await asks(tx, itemId, events)), ...(await replies(tx, itemId))];
+  const all = [
+    ...(await requestedByOthers(tx, itemId)),
+    ...events.map(happening),
+    ...(await asks(tx, itemId, events)),
+    ...(await replies(tx, itemId)),
+  ];
   return all
     .sort((one, other) => one.at.getTime() - other.at.getTime())
     .slice(-MAX_ENTRIES)

@@ -54,10 +54,10 @@ export async function listRequests(tx: Tx): Promise<WorkRequestView[]> {
 }
 
 /** Takes requests off the list, with their problems. `where` is a condition on `"WorkRequest" c`. */
-export async function dismissRequests(tx: Tx, where: Prisma.Sql): Promise<void> {
+export async function dismissRequests(tx: Tx, where: Prisma.Sql, by: string | null = null): Promise<void> {
   await tx.$executeRaw`
     WITH dismissed AS (
-      INSERT INTO "Dismissal" ("requestId") SELECT c.id FROM "WorkRequest" c WHERE ${where}
+      INSERT INTO "Dismissal" ("requestId", "by") SELECT c.id, ${by}::text FROM "WorkRequest" c WHERE ${where}
       ON CONFLICT DO NOTHING RETURNING "requestId")
     DELETE FROM "Problem" WHERE key IN (SELECT ${requestProblem("")} || "requestId" FROM dismissed)`;
 }
@@ -68,6 +68,8 @@ export type NewWorkRequest = {
   project: string;
   text: string;
   operator: string;
+  byAdministrator?: boolean;
+  retriedBy?: string;
   allGates: boolean;
   isQuestion?: boolean;
   source: MessageSource | { channel: "schedule"; name: string };

@@ -60,9 +60,7 @@ export async function findToken(tx: Tx, config: Operators, token: string) {
   return row && stateOf(config, row) === "active" ? { id: row.id, operator: row.operator } : null;
 }
 
-/** Those of `ids` that are in force. */
-export async function liveTokens(tx: Tx, config: Operators, ids: string[]): Promise<Set<string>> {
-  if (ids.length === 0) return new Set();
-  const rows = await tx.operatorToken.findMany({ where: { id: { in: ids } } });
-  return new Set(rows.filter((row) => stateOf(config, row) === "active").map(({ id }) => id));
+export async function isTokenActive(tx: Tx, config: Operators, id: string): Promise<boolean> {
+  const row = await tx.operatorToken.findUnique({ where: { id } });
+  return row !== null && stateOf(config, row) === "active";
 }

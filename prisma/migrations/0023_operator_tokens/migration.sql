@@ -15,3 +15,5 @@ CREATE UNIQUE INDEX "OperatorToken_digest_key" ON "OperatorToken"("digest");
 ALTER TABLE "WorkRequest" ADD COLUMN "byAdministrator" BOOLEAN NOT NULL DEFAULT false, ADD COLUMN "retriedBy" TEXT;
 
 ALTER TABLE "Dismissal" ADD COLUMN "by" TEXT;
+
+ALTER TABLE "Session" ADD COLUMN "tokenId" TEXT;

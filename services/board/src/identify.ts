@@ -1,5 +1,6 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { type Config, serverToken } from "@forgehand/config";
+import { findToken, isTokenActive } from "@forgehand/db";
 import type { Context } from "@forgehand/queue";
 import type { Credential, Principal } from "./principal.ts";
 import { findSession, type Holder, isInForce } from "./sessions.ts";
@@ -19,8 +20,10 @@ function sameSecret(given: string, expected: string): boolean {
 }
 
 /** Whose token this is, as a session made with it would record. */
-export async function holderOfToken({ config }: Context, secret: string): Promise<Holder | null> {
-  return sameSecret(secret, administratorToken(config)) ? { operator: null } : null;
+export async function holderOfToken({ config, db }: Context, secret: string): Promise<Holder | null> {
+  if (sameSecret(secret, administratorToken(config))) return { operator: null };
+  const token = await findToken(db, config, secret);
+  return token && { operator: token.operator, tokenId: token.id };
 }
 
 /** Null once the credential has ended, or its operator has left the configuration. */
@@ -30,5 +33,7 @@ export async function identify(context: Context, credential: Credential): Promis
       ? await holderOfToken(context, credential.secret)
       : await findSession(context.db, credential.id);
   if (!holder || !isInForce(context.config, holder)) return null;
+  const madeWith = credential.kind === "session" && holder.tokenId;
+  if (madeWith && !(await isTokenActive(context.db, context.config, madeWith))) return null;
   return holder.operator === null ? { kind: "administrator" } : { kind: "operator", name: holder.operator };
 }

@@ -46,12 +46,14 @@ async function gateAnswer(tx: Tx, itemId: string, key: string): Promise<Omit<Mes
 
 /** The board only adds the event. What the words mean, and whether they may, is for the gate to say. */
 export function serveMessages(app: FastifyInstance, { config, db, queues }: Context): void {
-  serve(app, "say", async ({ params, body }, reply) => {
+  serve(app, "say", async (request, reply) => {
+    const { params, body } = request;
+    const actor = speaker(config, request, body.operator);
     const item = await requireItem({ db, config }, params.id);
     const key = `direct/${body.key ?? randomUUID()}`;
     await storeMessage(db, item.id, key, {
       type: "message",
-      operator: speaker(config, body.operator),
+      ...actor,
       text: body.text,
       source: { channel: body.channel },
       saw: await seenAsk(db, item, body),

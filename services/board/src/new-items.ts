@@ -25,23 +25,24 @@ async function startedItem(tx: Tx, config: Config, id: string): Promise<ItemView
 
 /** The board only stores the request. The publisher opens its record issue, and intake makes the item from that. */
 export function serveNewItems(app: FastifyInstance, { config, db, queues }: Context): void {
-  serve(app, "startItem", async ({ body }, reply) => {
+  serve(app, "startItem", async (request, reply) => {
+    const { body } = request;
     const project = config.projects.get(body.project);
     if (!project) {
       const known = [...config.projects.keys()].join(", ");
       throw refusal(400, `There is no project "${body.project}". The projects are: ${known}.`);
     }
     if (body.isQuestion && body.allGates) throw refusal(400, "A question has no gates. Leave out allGates.");
-    const request = {
+    const wanted = {
       key: `direct/${body.key ?? randomUUID()}`,
       project: project.name,
       text: body.text,
-      operator: ownerOfNewWork(config, project, body.operator),
+      ...ownerOfNewWork(config, request, project, body.operator),
       allGates: body.allGates,
       isQuestion: body.isQuestion,
       source: { channel: body.channel },
     };
-    const { id, wakeUp } = await db.$transaction((tx) => storeRequest(tx, request));
+    const { id, wakeUp } = await db.$transaction((tx) => storeRequest(tx, wanted));
     queues.wakeAll([wakeUp]);
 
     const item = await waitFor(() => startedItem(db, config, id));

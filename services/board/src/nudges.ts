@@ -25,12 +25,13 @@ export function serveNudges(app: FastifyInstance, { config, db, queues }: Contex
   }
 
   for (const type of ["replay", "redeliver"] as const) {
-    serve(app, type, async ({ params, body }, reply) => {
+    serve(app, type, async (request, reply) => {
+      const { params, body } = request;
       const item = await identifyItem(db, storable(params.id));
       if (!item) throw noSuchItem();
       const key = `${type}/${body?.key ?? randomUUID()}`;
       const stored = () => db.event.findUnique({ where: { itemId_key: { itemId: item.id, key } } });
-      const who = { operator: speaker(config, body?.operator), channel: body?.channel ?? "API" };
+      const who = { ...speaker(config, request, body?.operator), channel: body?.channel ?? "API" };
       if (!(await stored())) {
         const nudge: Nudge = type === "replay" ? { type, ...who } : { type, ...who, rev: await openRev(item) };
         await addEvents(db, item.id, [happened(key, nudge)]);

@@ -1,21 +1,31 @@
+// In whose name a request is recorded. `named` is its `operator` field.
 import type { Config, ProjectConfig } from "@forgehand/config";
+import { type Actor, ADMINISTRATOR } from "@forgehand/shared/domain";
+import type { FastifyRequest } from "fastify";
+import { principalOf } from "./principal.ts";
 import { refusal } from "./refusal.ts";
 
-function configured({ operators }: Config, name: string): string {
-  if (operators.has(name)) return name;
-  throw refusal(400, `There is no operator "${name}". The operators are: ${[...operators.keys()].join(", ")}.`);
+/** An operator acts only as themselves. The administrator may name one, or else stands for `usual`. */
+export function actorOf({ operators }: Config, request: FastifyRequest, named?: string, usual?: string): Actor {
+  const principal = principalOf(request);
+  if (principal.kind === "operator") {
+    if (named === undefined || named === principal.name) return { operator: principal.name };
+    throw refusal(403, `You are ${principal.name}, and cannot act as "${named}". Leave out \`operator\`, or --as.`);
+  }
+  const operator = named ?? usual;
+  if (operator === undefined) return { operator: ADMINISTRATOR };
+  if (operators.has(operator)) return { operator, byAdministrator: true };
+  throw refusal(400, `There is no operator "${operator}". The operators are: ${[...operators.keys()].join(", ")}.`);
 }
 
-/** Who a message is recorded as. All operators share the token, so it cannot tell them apart. */
-export function speaker(config: Config, named: string | undefined): string {
-  if (named !== undefined) return configured(config, named);
-  const [only, ...others] = config.operators.keys();
-  return only && others.length === 0 ? only : "the token's holder";
+export function speaker(config: Config, request: FastifyRequest, named?: string): Actor {
+  const [first, ...others] = config.operators.keys();
+  return actorOf(config, request, named, others.length === 0 ? first : undefined);
 }
 
-export function ownerOfNewWork(config: Config, project: ProjectConfig, named: string | undefined): string {
-  if (named !== undefined) return configured(config, named);
+export function ownerOfNewWork(config: Config, request: FastifyRequest, project: ProjectConfig, named?: string): Actor {
   const first = [...config.operators.values()].find(({ accounts }) => accounts.has(project.forge));
-  if (first) return first.name;
+  const owner = actorOf(config, request, named, first?.name);
+  if (config.operators.has(owner.operator)) return owner;
   throw refusal(400, `No operator has an account on the forge "${project.forge}". Name one as the owner.`);
 }

@@ -2,7 +2,7 @@ import { explain, type FaultCode, isFault } from "@forgehand/shared/fault";
 import type { FastifyReply, FastifyRequest } from "fastify";
 
 /** The server answers an error that has a status below 500 with `{ error: message }`. */
-export function refusal(statusCode: 400 | 404 | 409 | 422 | 429, message: string): Error {
+export function refusal(statusCode: 400 | 403 | 404 | 409 | 422 | 429, message: string): Error {
   return Object.assign(new Error(message), { statusCode });
 }
 

@@ -10,6 +10,7 @@ export type Holder = {
   forge?: string | null;
   forgeUrl?: string | null;
   login?: string | null;
+  tokenId?: string | null;
 };
 
 /** The token is part of the id, so changing the token ends every login. */

@@ -1,5 +1,5 @@
 // `replay` and `redeliver` change no item. They work on its inbox and outbox, so the rules play no part in them.
-import { type Nudge, SpokenEffect } from "@forgehand/shared/domain";
+import { actorName, type Nudge, SpokenEffect } from "@forgehand/shared/domain";
 import { endPauses, type WakeUp } from "@forgehand/queue";
 import { addHints, retryEffectsNow, SET_ASIDE_PROBLEM, syncGroup, threadGroup, toJson, type Tx } from "@forgehand/db";
 import { askKey, postsOfAsk } from "./outbox.ts";
@@ -55,6 +55,6 @@ async function redeliver(tx: Tx, itemId: string, chat: string | null, rev: numbe
 export async function nudge(tx: Tx, item: Subject, chat: string | null, order: Nudge): Promise<WakeUp[]> {
   const groups = await (order.type === "replay"
     ? replay(tx, item)
-    : redeliver(tx, item.id, chat, order.rev, order.operator));
+    : redeliver(tx, item.id, chat, order.rev, actorName(order)));
   return groups.map((group) => ({ ...group, reason: order.type }));
 }

@@ -9,6 +9,7 @@ export type RecordedRequest = Pick<
   WorkRequest,
   | "id"
   | "operator"
+  | "byAdministrator"
   | "channel"
   | "schedule"
   | "chat"
@@ -29,6 +30,7 @@ function restoredRequest({ context, project }: SyncTarget, id: string, issue: Is
   return {
     id,
     operator,
+    byAdministrator: false,
     channel: "issue",
     schedule: null,
     chat: null,
@@ -78,8 +80,14 @@ function sourceOf({ channel, chat, messageId }: RecordedRequest): MessageSource 
 export function asAsked(keyed: KeyedEvent, request: RecordedRequest | null, firstHandover?: string): KeyedEvent {
   const { key, event } = keyed;
   if (!request?.isQuestion || key !== `forge/${firstHandover}` || event.type !== "issue.assigned") return keyed;
-  const { operator, text } = request;
-  const words = { operator, text: `/ask\n${text}`, source: sourceOf(request), saw: null };
+  const { operator, byAdministrator, text } = request;
+  const words = {
+    operator,
+    ...(byAdministrator && { byAdministrator }),
+    text: `/ask\n${text}`,
+    source: sourceOf(request),
+    saw: null,
+  };
   return { key, event: { type: "message", ...words, at: event.at } };
 }
 

@@ -37,14 +37,15 @@ function titleOf(text: string, project: string): string {
 }
 
 function bodyOf(
-  { id, operator, schedule, channel, isQuestion }: WorkRequest,
+  { id, operator, schedule, channel, isQuestion, byAdministrator, retriedBy }: WorkRequest,
   text: string,
   forge: ReturnType<Forges>,
 ): string {
   const origin = schedule
     ? `_The schedule \`${schedule}\` opened this for ${operator}._`
-    : `_${operator} ${isQuestion ? ASKED_A_QUESTION : "asked for this"} ${whereSaid(channel)}._`;
-  return withMarker(recordIdentity(id), cleanToFit(forge, `${origin}\n\n${text}`));
+    : `_${operator} ${isQuestion ? ASKED_A_QUESTION : "asked for this"} ${whereSaid(channel, { byAdministrator })}._`;
+  const retry = retriedBy ? ` _It was refused, and retried by ${retriedBy}._` : "";
+  return withMarker(recordIdentity(id), cleanToFit(forge, `${origin}${retry}\n\n${text}`));
 }
 
 /** The problem reaches the log, the board and every chat. The chat that asked gets a reply in its place. */

@@ -11,8 +11,8 @@ export async function ensureVm(tx: Tx, name: string): Promise<Vm> {
   return tx.vm.findUniqueOrThrow({ where: { name } });
 }
 
-/** `itemId` is the item that found the fault. With `reimaging`, the VM's own commands are to lift the block. */
-type Block = { reason: string; itemId?: string; outOfReach?: boolean; reimaging?: boolean };
+/** `by` is who ordered it, and `itemId` the item that found the fault. With `reimaging`, the VM's own commands are to lift the block. */
+type Block = { reason: string; by?: string; itemId?: string; outOfReach?: boolean; reimaging?: boolean };
 
 /**
  * False if it was blocked already, in which case the first reason stands. But a block that needs a person takes the
@@ -33,6 +33,7 @@ export async function blockVm({ log }: Context, tx: Tx, name: string, block: Blo
     return true;
   }
   const remedy = `Once it is mended, say \`vm ready ${name}\` in chat or on an issue, or run \`forgehand vm ready ${name}\`.`;
-  await raiseProblem(tx, log, vmProblem(name), `The VM ${name} is blocked. ${remedy} The cause: ${reason}`);
+  const by = block.by ? ` by ${block.by}` : "";
+  await raiseProblem(tx, log, vmProblem(name), `The VM ${name} is blocked${by}. ${remedy} The cause: ${reason}`);
   return true;
 }

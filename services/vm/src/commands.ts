@@ -50,7 +50,7 @@ async function apply(
         return { report: { state: "unknown", vm: command.vm, known: [...config.vms.keys()].slice(0, NAMES_OFFERED) } };
       if (command.type === "vm.ready")
         return { report: { state: "ready", vm, hostKey: null }, wakeUps: await declareReady(context, tx, vm) };
-      await blockVm(context, tx, vm, { reason: command.reason });
+      await blockVm(context, tx, vm, { reason: command.reason, by });
       return { report: { state: "blocked", vm, reason: command.reason } };
     }
   }
@@ -69,7 +69,9 @@ export async function applyCommands(context: Context, tx: Tx): Promise<WakeUp[]>
     reason: "after a command",
   }));
   for (const { id, payload, by } of rows) {
-    const { report, wakeUps = [] } = await apply(context, tx, VmCommand.parse(payload), by);
+    const command = VmCommand.parse(payload);
+    context.log.info({ command, by }, "A command was given");
+    const { report, wakeUps = [] } = await apply(context, tx, command, by);
     await tx.vmCommand.updateMany({
       where: { id },
       data: { appliedAt: new Date(), report: report && toJson(report) },

@@ -1,7 +1,6 @@
 import type { SetAsideRow } from "@forgehand/shared/api";
 import { Anchor } from "@mantine/core";
 import { AlertIcon, SyncIcon } from "@primer/octicons-react";
-import { useOperator } from "../data/actions.ts";
 import { sheetLink, useParam } from "../data/address.ts";
 import { useProblems, useRequests, useSetAside } from "../data/queries.ts";
 import { ActionButton } from "../shell/action-button.tsx";
@@ -11,7 +10,6 @@ import { Markdown } from "../text/markdown.tsx";
 import { labelOf } from "../text/words.ts";
 
 export function SetAside({ row: { item, what, error, since } }: { row: SetAsideRow }) {
-  const { operator } = useOperator();
   return (
     <li className="trouble">
       <AlertIcon />
@@ -24,11 +22,7 @@ export function SetAside({ row: { item, what, error, since } }: { row: SetAsideR
         </p>
         <pre className="excerpt">{error}</pre>
       </div>
-      <ActionButton
-        path={`items/${item.id}/replay`}
-        body={{ operator, channel: "board" }}
-        leftSection={<SyncIcon size={14} />}
-      >
+      <ActionButton path={`items/${item.id}/replay`} body={{ channel: "board" }} leftSection={<SyncIcon size={14} />}>
         Replay
       </ActionButton>
     </li>

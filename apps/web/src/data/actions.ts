@@ -3,15 +3,17 @@ import { useLocalStorage } from "@mantine/hooks";
 import { notifications } from "@mantine/notifications";
 import { useMutation } from "@tanstack/react-query";
 import { post, postOnce } from "./http.ts";
-import { useOverview } from "./queries.ts";
+import { useMe, useOverview } from "./queries.ts";
 import { refresh } from "./refresh.ts";
 
-/** All operators share the token, so the board has to be told who is speaking. */
+/** In whose name the page acts. Only the administrator has a choice. */
 export function useOperator() {
+  const me = useMe();
   const operators = useOverview()?.operators ?? [];
   const [stored, choose] = useLocalStorage({ key: "forgehand-operator", getInitialValueInEffect: false });
-  const operator = operators.length === 1 ? operators[0] : operators.find((name) => name === stored);
-  return { operators, operator, choose, isUnknown: operator === undefined };
+  const chosen = operators.length === 1 ? operators[0] : operators.find((name) => name === stored);
+  const operator = me === null ? chosen : me;
+  return { me, operators, operator, choose, isUnknown: operator === undefined };
 }
 
 export function toast(message: string, color = "teal"): void {
@@ -31,8 +33,9 @@ export function useSay(id: string) {
 
 /** A request whose effect shows on the board by itself, unless its answer has a message. */
 export function useAction(path: string) {
+  const { operator } = useOperator();
   return useMutation({
-    mutationFn: (body: object) => post<{ message?: string }>(path, body),
+    mutationFn: (body: object) => post<{ message?: string }>(path, { ...body, operator }),
     onSuccess: ({ message }) => message && toast(message),
     onError: (error) => toast(error.message, "red"),
     onSettled: () => refresh(),

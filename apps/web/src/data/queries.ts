@@ -57,6 +57,8 @@ export function useOverview() {
 
 const useSystem = <Body>(path: string) => useQuery({ queryKey: ["system", path], queryFn: () => get<Body>(path) }).data;
 
+/** The operator who is signed in, or null for the administrator. */
+export const useMe = () => useSystem<{ operator: string | null }>("me")?.operator;
 export const useProjects = () => useSystem<ResponseOf<"listProjects">>("projects")?.projects;
 export const useVms = () => useSystem<ResponseOf<"listVms">>("vms")?.vms;
 export const useProblems = () => useSystem<ResponseOf<"listProblems">>("problems")?.problems;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { DIRECT_CHANNELS } from "../domain/index.ts";
 import { itemParamsSchema, itemSchema } from "./items.ts";
-import { name } from "./parts.ts";
+import { name, operator } from "./parts.ts";
 
 export const MAX_TEXT_LENGTH = 60_000;
 
@@ -14,7 +14,7 @@ export const textSchema = z
 export const revSchema = z.int32().positive();
 
 const sender = {
-  operator: name.optional().describe("A configured operator, in whose name this is recorded"),
+  operator,
   channel: z.enum(DIRECT_CHANNELS).default("API"),
   key: z
     .string()

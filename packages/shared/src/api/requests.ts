@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { time } from "./parts.ts";
+import { actorSchema, time } from "./parts.ts";
 
 const workRequestSchema = z
   .object({
@@ -33,6 +33,7 @@ export const requestRoutes = {
     summary: "Ask again for work that was refused",
     description: "A new request takes its place. Sending this twice starts the work once.",
     params,
+    body: actorSchema,
     response,
   },
   dismissRequest: {
@@ -41,6 +42,7 @@ export const requestRoutes = {
     summary: "Take a request off the list",
     description: "409 while it waits for the forge.",
     params,
+    body: actorSchema,
     response,
   },
 };

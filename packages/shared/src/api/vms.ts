@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { actorSchema, operator } from "./parts.ts";
 
 const vmSchema = z.object({
   name: z.string(),
@@ -12,9 +13,11 @@ const vmSchema = z.object({
 const vmListSchema = z.object({ vms: z.array(vmSchema) }).meta({ id: "VmList" });
 
 const params = z.object({ name: z.string().describe("A VM, or a project standing for its VM") });
-const blockSchema = z.object({ reason: z.string().trim().min(1).max(2_000).optional() }).nullish();
+const blockSchema = z.object({ reason: z.string().trim().min(1).max(2_000).optional(), operator }).nullish();
 // Strict, because a misspelt `project` that was dropped would mean all of them.
-const pauseSchema = z.strictObject({ project: z.string().nullish().describe("Left out for all of them") }).nullish();
+const pauseSchema = z
+  .strictObject({ project: z.string().nullish().describe("Left out for all of them"), operator })
+  .nullish();
 
 const command = {
   method: "POST",
@@ -27,7 +30,7 @@ const withBody = { ...command, attachValidation: true };
 export const vmRoutes = {
   listVms: { method: "GET", url: "/vms", summary: "The VMs", response: { 200: vmListSchema } },
   blockVm: { ...withBody, url: "/vms/:name/block", summary: "Let no run start on a VM", params, body: blockSchema },
-  readyVm: { ...command, url: "/vms/:name/ready", summary: "Lift a VM's block", params },
+  readyVm: { ...command, url: "/vms/:name/ready", summary: "Lift a VM's block", params, body: actorSchema },
   pause: { ...withBody, url: "/pause", summary: "Let no run start and no deadline pass", body: pauseSchema },
   unpause: { ...withBody, url: "/unpause", summary: "End a project's pause, or every pause", body: pauseSchema },
 };

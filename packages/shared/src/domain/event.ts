@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Actor } from "./actor.ts";
 import { Usage } from "./agent-result.ts";
 import { ChangedTests } from "./evidence.ts";
 import { IssueSnapshot, Pull, PullReading, PullState } from "./issue.ts";
@@ -8,7 +9,7 @@ import { Violation } from "./scope.ts";
 import { typed } from "./typed.ts";
 import { Hold, VmReport } from "./vm.ts";
 
-const Replay = typed("replay", { operator: z.string(), channel: z.enum(DIRECT_CHANNELS) });
+const Replay = typed("replay", { ...Actor.shape, channel: z.enum(DIRECT_CHANNELS) });
 const Redeliver = Replay.extend({ type: z.literal("redeliver"), rev: z.int() });
 
 /** An operator's command to get an item moving again. It decides nothing. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Actor, withWhoseToken } from "./actor.ts";
 
 /** Those that come through the HTTP API, and are answered in its response. */
 export const DIRECT_CHANNELS = ["API", "board", "command line", "MCP"] as const;
@@ -36,7 +37,7 @@ export type SeenAsk = z.infer<typeof SeenAsk>;
 /** Something that an operator wrote. Nobody else's words can start or steer work. */
 export const Message = z.object({
   type: z.literal("message"),
-  operator: z.string(),
+  ...Actor.shape,
   text: z.string(),
   source: MessageSource,
   saw: SeenAsk.nullable(),
@@ -55,5 +56,6 @@ export type Message = z.infer<typeof Message>;
 
 const PLACES: Partial<Record<string, string>> = { chat: "in chat", API: "through the API", MCP: "through MCP" };
 
-/** A channel, as it ends a sentence. */
-export const whereSaid = (channel: string) => PLACES[channel] ?? `on the ${channel}`;
+/** A channel, as it ends a sentence about `actor`. */
+export const whereSaid = (channel: string, actor: Pick<Actor, "byAdministrator"> = {}) =>
+  (PLACES[channel] ?? `on the ${channel}`) + withWhoseToken(actor);

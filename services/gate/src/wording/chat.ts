@@ -14,8 +14,9 @@ export function threadStart(label: string, item: Started): string {
 }
 
 /** `rev` is the ask that the message answered. */
-export function echoOf({ operator, text, source }: Message, reading: Reading, rev: number | null): string {
-  const [who, where] = [plain(operator), whereSaid(source.channel)];
+export function echoOf(message: Message, reading: Reading, rev: number | null): string {
+  const { operator, text, source } = message;
+  const [who, where] = [plain(operator), whereSaid(source.channel, message)];
   const quoted = (words: string) => quote(cut(words, MAX_ECHO_LENGTH));
   if (reading.kind === "command" && reading.command.name === "approve") {
     return paragraphs(

@@ -1,5 +1,5 @@
 // The commands that answer an ask. This is where an approval is checked.
-import { type Message, normalizeHost } from "@forgehand/shared/domain";
+import { actorName, type Message, normalizeHost } from "@forgehand/shared/domain";
 import { type Answer, hasText } from "../../language/commands.ts";
 import { type Ask, isProposal, type Proposal } from "../../state/ask.ts";
 import { toAsk, withAttempt, withShown } from "../../state/changes.ts";
@@ -90,7 +90,7 @@ function withoutAsk(item: Live, message: Message, answer: Answer): Decision | nu
     const order = { type: "agent.resume", agent: activity.hold.agent } as const;
     // They will want to hear if it is turned away again.
     const retrying = withShown(item, { providerTrouble: null });
-    return stay(retrying, acknowledge(message), { type: "vm.command", order, by: message.operator });
+    return stay(retrying, acknowledge(message), { type: "vm.command", order, by: actorName(message) });
   }
   if (answer.name === "accept" && mayOverrule(item) && !isHalted(item) && !openAsk(item))
     return andThen(accepted, () => andThen(dropActivity(item), (dropped) => overrule(dropped, message)));

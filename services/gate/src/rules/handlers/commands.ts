@@ -1,5 +1,5 @@
 // The commands that need no open ask.
-import type { EventOf, Message, VmCommand, BudgetUnit } from "@forgehand/shared/domain";
+import { actorName, type EventOf, type Message, type VmCommand, type BudgetUnit } from "@forgehand/shared/domain";
 import { type Command, vmCommandOf } from "../../language/commands.ts";
 import { idle } from "../../state/changes.ts";
 import type { Item, Live, Started } from "../../state/item.ts";
@@ -32,7 +32,7 @@ export function onCommand(item: Item, message: EventOf<"message">, command: Comm
     return raiseBudget(item, message, command.amount, command.unit);
   const noted = isLive(item) ? addNotes(item, note) : item;
   const pass = (order: VmCommand) =>
-    stay(noted, acknowledge(message), { type: "vm.command", order, by: message.operator });
+    stay(noted, acknowledge(message), { type: "vm.command", order, by: actorName(message) });
   switch (command.name) {
     case "ask":
     case "review":
