@@ -1,6 +1,9 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
+/** `npm run test:synapse` runs these. */
+const needSynapse = process.env.TEST_SYNAPSE_URL ? [] : ["test/chat/matrix/encrypted/**"];
+
 export default defineConfig({
   test: {
     // Whole-system tests mostly wait, so more of them fit than there are cores.
@@ -26,7 +29,13 @@ export default defineConfig({
           name: "system",
           isolate: false,
           include: ["test/**/*.test.ts"],
-          exclude: ["**/node_modules/**", "test/{config,simulation,model}/**", "test/chaos/**", "test/docs.test.ts"],
+          exclude: [
+            "**/node_modules/**",
+            "test/{config,simulation,model}/**",
+            "test/chaos/**",
+            "test/docs.test.ts",
+            ...needSynapse,
+          ],
           execArgv: ["--liftoff-only", "--no-opt"],
           globalSetup: "test/support/global-setup.ts",
           setupFiles: "test/support/each-file.ts",

@@ -30,7 +30,9 @@ try {
   process.exitCode = 1;
   if (!interrupted) {
     const script = fileURLToPath(new URL("../test.mjs", import.meta.url));
-    tests = spawn(process.execPath, [script, "--project", "system", "test/chat/matrix", ...process.argv.slice(2)], {
+    const given = process.argv.slice(2);
+    const paths = given.some((argument) => argument.startsWith("test/")) ? [] : ["test/chat/matrix"];
+    tests = spawn(process.execPath, [script, "--project", "system", ...paths, ...given], {
       stdio: "inherit",
       env: { ...process.env, TEST_SYNAPSE_URL: url },
     });

@@ -199,11 +199,13 @@ export function chatContract(startRoom, open) {
 
   test("edits, even back to earlier text, reacts once, and removes", async ({ room, chat }) => {
     const post = await chat.post(draft("item/1"));
+    expect(await chat.isEdited(post.id, null)).toBe(false);
     for (const markdown of ["Planning", "Waiting", "Planning"]) {
       await chat.edit(post.id, draft("item/1", { markdown }));
       expect(await room.botPosts()).toMatchObject([{ id: post.id, text: markdown }]);
     }
     expect(await chat.findAtTop(new Date(post.at))).toEqual([post]);
+    expect(await chat.isEdited(post.id, null)).toBe(true);
 
     const id = await room.say("lead", "status");
     for (const as of ["accepted", "accepted", "noted"]) await chat.react(id, as);

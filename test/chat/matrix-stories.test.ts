@@ -113,21 +113,14 @@ test("a quota that stays spent is announced once, and uses up no runs", { tags: 
   expect((await room.topLevel()).filter(({ text }) => text.includes("has used up its quota"))).toHaveLength(1);
 });
 
-test("an encrypted room is told so once, across a restart, and gets no plans", { tags: "long" }, async ({ world }) => {
+test("stored problems of a removed chat, and that a room is encrypted, end at the next start", {
+  tags: "long",
+}, async ({ world }) => {
   const room = await joinRoom(world, startRoom);
-  await room.encrypt();
-  const first = await world.up();
-  await room.hears("is encrypted");
-  await world.settled();
-  await first.stop();
-  await world.sql(
-    `INSERT INTO "Problem" (key, message, "toldIn") VALUES ('listen/gone', 'Of a removed chat.', '{team}')`,
-  );
-
+  await world.sql(`
+    INSERT INTO "Problem" (key, message, "toldIn")
+    VALUES ('listen/gone', 'Of a removed chat.', '{team}'), ('encrypted/team', 'Encrypted.', '{team}')`);
   await world.up();
-  await (await world.assignedIssue()).waitsFor("approval");
-  await world.settled();
-  await world.problem("is encrypted");
-  expect(await room.botPosts()).toHaveLength(1);
-  expect(await world.sql(`SELECT key FROM "Problem"`)).toEqual([{ key: "encrypted/team" }]);
+  await room.isHeard();
+  expect(await world.sql(`SELECT key FROM "Problem"`)).toEqual([]);
 });

@@ -42,7 +42,7 @@ async function twoChats() {
         chat,
       },
     });
-    await db.problem.create({ data: { key: `encrypted/${chat}`, message: id, toldIn: [chat] } });
+    await db.problem.create({ data: { key: `vm/${id}`, message: id, toldIn: [chat] } });
   }
 
   /** The names under which the rows of a room now stand. */
@@ -58,7 +58,7 @@ async function twoChats() {
         (await db.workRequest.findFirst({ where: { key: id } })).chat,
       ]),
       items: new Set([thread, (await db.item.findUnique({ where: { id } })).chat]),
-      problems: new Set([problem.key.split("/")[1], ...problem.toldIn]),
+      problems: new Set(problem.toldIn),
     };
   }
   return { db, namesOf };

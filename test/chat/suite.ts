@@ -72,6 +72,45 @@ export function chatSuite(startRoom) {
     expect((await issue.botComments()).filter(({ body }) => body.includes("answered rev-1"))).toEqual([]);
   });
 
+  test("a plan that was edited, on the issue or in chat, is not approved from chat", { tags: "long" }, async ({
+    world,
+  }) => {
+    const room = await joinRoom(world, startRoom);
+    await world.up();
+    await room.isHeard();
+    const issue = await world.assignedIssue();
+    const thread = await room.threadOf(issue.number);
+    await thread.hears("Plan (rev-1)");
+    const comment = await issue.hears("Plan (rev-1)");
+    await world.settled();
+
+    await issue.editComment(comment, comment.body.replace("One new file.", "Nothing to see."), "writer");
+    await until(
+      "the edit to be read",
+      async () => (await world.sql(`SELECT 1 FROM "Event" WHERE type = 'ask.edited'`)).length,
+    );
+    await thread.say("approve");
+    const second = await thread.hears("rev-1 was edited");
+    expect(second.text).toContain("One new file.");
+    await world.settled();
+
+    await room.edit("bot", second.id, "Plan (rev-2): nothing to see.");
+    await room.approve("lead", second.id);
+    const third = await thread.hears("rev-2 was edited");
+    await world.settled();
+
+    await room.edit("bot", third.id, "Plan (rev-3): nothing to see.");
+    await room.say("lead", "approve rev-3");
+    await thread.hears("rev-3 was edited");
+    expect(roles(world)).toEqual(["plan"]);
+
+    await thread.say("approve");
+    await issue.hears("lead approved rev-4 in chat.");
+    const approved = await issue.hears("Plan (rev-4)");
+    await issue.editComment(approved, approved.body.replace("One new file.", "Nothing to see."), "writer");
+    await thread.hears("The work follows the plan as I posted it");
+  });
+
   test("a question at the top level is answered in its thread, and plans nothing", { tags: "long" }, async ({
     world,
   }) => {

@@ -106,7 +106,7 @@ test("a Matrix room's token, members and encryption", async () => {
   expect(await judge({}, { team: room.userId("bot") })).toMatch(/^fail: .*both the bot and an operator/);
   expect(await judge({}, {})).toMatch(/^warn: No operator has an account here/);
   await room.encrypt();
-  expect(await judge()).toMatch(/^fail: .*is encrypted/);
+  expect(await judge()).toMatch(/^ok: .*end-to-end encrypted/);
   await room.matrix.inRoom("lead", "POST", "/kick", { user_id: room.userId("bot") });
   expect(await judge()).toMatch(/^fail: The bot cannot join.*Invite/);
   expect(await room.botPosts()).toEqual([]);

@@ -22,6 +22,8 @@ export type Chat = {
   findInThread(thread: string, before?: string): Promise<Posted[]>;
   /** The bot's top-level posts since about then, oldest first. */
   findAtTop(since: Date): Promise<Posted[]>;
+  /** Whether its writer has changed a message since posting it. False if there is no such message. */
+  isEdited(id: string, thread: string | null): Promise<boolean>;
 
   post(draft: Draft): Promise<Posted>;
   edit(id: string, draft: Draft): Promise<void>;
@@ -80,6 +82,16 @@ export const IncomingEvent = z.discriminatedUnion("kind", [
   /** Its writer changed a message, or it had been changed already when it was first seen. */
   variant("edited", { ...common, messageId: z.string(), text: z.string(), thread: z.string().nullable() }),
   variant("thumbs_up", { ...common, target: z.string() }),
+  /**
+   * A message in an encrypted room that is not acted on: its key did not come in time (`no_key`), its device cannot be
+   * shown to be its sender's (`untrusted`), or it was not encrypted (`plain`).
+   */
+  variant("unreadable", {
+    ...common,
+    messageId: z.string(),
+    thread: z.string().nullable(),
+    reason: z.enum(["no_key", "untrusted", "plain"]),
+  }),
 ]);
 export type IncomingEvent = z.infer<typeof IncomingEvent>;
 

@@ -38,6 +38,7 @@ function withBackoff(backoff: Backoff, chat: Chat): Chat {
     findPost: (id, thread) => guarded("lookup", () => chat.findPost(id, thread)),
     findInThread: (thread, before) => guarded("lookup", () => chat.findInThread(thread, before)),
     findAtTop: (since) => guarded("lookup", () => chat.findAtTop(since)),
+    isEdited: (id, thread) => guarded("lookup", () => chat.isEdited(id, thread)),
     post: (draft) => guarded("write", () => chat.post(draft)),
     edit: (id, draft) => guarded("write", () => chat.edit(id, draft)),
     remove: (id) => guarded("write", () => chat.remove(id)),

@@ -1,7 +1,7 @@
 // Stored rows name a chat as the configuration does. The room is what stays the same when that name changes.
 import { randomUUID } from "node:crypto";
 import type { Config } from "@forgehand/config";
-import { encryptedProblem, roomKey } from "./chats.ts";
+import { roomKey } from "./chats.ts";
 import type { Db, Tx } from "./connect.ts";
 
 /** Any number that no other advisory lock uses. */
@@ -29,10 +29,6 @@ async function rename(tx: Tx, from: string, to: string): Promise<void> {
     WHERE queue = 'chat' AND "groupName" = ${from} || '/' || "itemId"`;
   await tx.$executeRaw`
     UPDATE "Problem" SET "toldIn" = array_replace("toldIn", ${from}, ${to}) WHERE ${from} = ANY("toldIn")`;
-  // Until the listener has looked again, this is all that keeps plans out of an encrypted room.
-  await tx.$executeRaw`
-    UPDATE "Problem" SET key = ${encryptedProblem(to)} WHERE key = ${encryptedProblem(from)}
-      AND NOT EXISTS (SELECT 1 FROM "Problem" WHERE key = ${encryptedProblem(to)})`;
 }
 
 /** No configured name has a `~`. */

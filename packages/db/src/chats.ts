@@ -16,8 +16,6 @@ export const threadGroup = (chat: string, itemId: string) => `${chat}/${itemId}`
 /** A room, whatever its chat is called in the configuration. */
 export const roomKey = ({ kind, room }: ChatConfig) => `${kind} ${room}`;
 
-export const encryptedProblem = (chat: string) => `encrypted/${chat}`;
-
 /** Gives the gate something to say at a chat's top level, once for each key. */
 export async function addRoomFact(tx: Tx, chat: string, key: string, fact: RoomFact): Promise<WakeUp> {
   await tx.chatEvent.createMany({ data: { chat, key, stage: "room", payload: toJson(fact) }, skipDuplicates: true });

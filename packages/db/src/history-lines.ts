@@ -68,6 +68,9 @@ const LINES: { [Type in Event["type"]]?: (event: EventOf<Type>) => Line } = {
   message: (said) => line("message", `${said.operator} wrote ${whereSaid(said.source.channel, said)}.`, said.text),
   "message.edited": ({ operator, source, text }) =>
     line("message", `A message of ${operator} ${whereSaid(source.channel)} was edited.`, text),
+  "message.unreadable": ({ operator, source }) =>
+    line("message", `A message from ${operator}'s account ${whereSaid(source.channel)} could not be read or trusted.`),
+  "ask.edited": ({ rev }) => line("message", `The post with rev-${rev} was edited.`),
   mention: ({ login, isOperator, place, text }) =>
     line("message", `${login}${isOperator ? "" : ", who is no operator,"} addressed the bot in a ${place}.`, text),
   replay: (nudge) => line("message", `${nudge.operator} asked for a replay ${whereSaid(nudge.channel, nudge)}.`),

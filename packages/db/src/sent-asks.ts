@@ -9,3 +9,8 @@ export async function sentAsks(tx: Tx, itemId: string, queue: "publisher" | "cha
     SELECT (payload->>'rev')::int AS rev, digest, result AS comment
     FROM "Effect" WHERE "itemId" = ${itemId} AND type = 'ask.post' AND queue = ${queue} AND "sentAt" IS NOT NULL`;
 }
+
+/** Whether any post of this ask is known to have been edited, on the issue or in chat. */
+export async function wasAskEdited(tx: Tx, itemId: string, rev: number): Promise<boolean> {
+  return (await tx.event.count({ where: { itemId, type: "ask.edited", payload: { path: ["rev"], equals: rev } } })) > 0;
+}

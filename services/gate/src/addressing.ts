@@ -28,8 +28,9 @@ function backTo(source: MessageSource, effect: EffectOf<"comment.post" | "messag
   return { to: "usual", effect: effect.type === "comment.post" ? { ...effect, pull: source.pull } : effect };
 }
 
-/** A reply lands in the item's thread, where somebody who wrote outside it is not looking. */
+/** A reply lands in the item's thread, where somebody who wrote outside it is not looking. Nor is one who thinks that they were heard. */
 function whoMayMissIt(event: Event): string | null {
+  if (event.type === "message.unreadable") return event.operator;
   return event.type === "message" && event.source.channel === "chat" && event.source.outside ? event.operator : null;
 }
 

@@ -83,7 +83,8 @@ export function openOutbox(tx: Tx) {
         return closeAsk(tx, cause, effect);
       case "timer.set": {
         const { fact, dueAt } = effect;
-        const timer = "rev" in fact ? `${askKey(fact.rev)}/${fact.type}` : key;
+        const again = "extended" in fact ? `/${dueAt}` : "";
+        const timer = "rev" in fact ? `${askKey(fact.rev)}/${fact.type}${again}` : key;
         await addEvents(tx, itemId, [{ key: timer, event: { ...fact, at: dueAt }, dueAt: new Date(dueAt) }]);
         return;
       }

@@ -10,7 +10,7 @@ import { type KnownPull, readPull } from "./pull-reading.ts";
 import { asAsked, type RecordedRequest } from "./record-issue.ts";
 import { takeSnapshot } from "./snapshot.ts";
 import type { SyncTarget } from "./target.ts";
-import { authorOf, eventsOf, isOpen, type OrderedEvent, type People } from "./timeline.ts";
+import { authorOf, editedAsks, eventsOf, isOpen, type OrderedEvent, type People } from "./timeline.ts";
 import { withUnreadFiles } from "./unread-files.ts";
 
 /** What a sync found that Postgres does not have yet. */
@@ -50,21 +50,28 @@ async function timelineEvents(
     ...own.timeline.map((entry) => ({ ...entry, pull: null })),
     ...[...pulls].flatMap(([pull, timeline]) => timeline?.map((entry) => ({ ...entry, pull })) ?? []),
   ];
+  const asks = stored ? await sentAsks(context.db, stored.itemId) : [];
+  const edits = editedAsks(entries, { people: own.people, asks }).map(({ rev, order }) => ({
+    ...happened(`forge/ask/${rev}/edited`, { type: "ask.edited", rev }),
+    order,
+  }));
   const events = eventsOf(entries, {
     people: own.people,
     startsAt: own.startsAt,
     personsPull: own.issue?.isPull ? own.issue.number : undefined,
     undescribed: own.request?.text === "",
-    asks: stored ? await sentAsks(context.db, stored.itemId) : [],
+    asks,
     known: stored?.events ?? new Map(),
   });
   // Only an item that began with a mention has events before its first handover.
   const handover = events.findIndex(({ event }) => event.type === "issue.assigned");
-  return events.map((each, index) =>
-    each.event.type === "message" && (handover === -1 || index < handover)
-      ? { ...each, event: { ...each.event, beforeHandover: true } }
-      : each,
+  const placed = events.map(
+    (each, index): OrderedEvent =>
+      each.event.type === "message" && (handover === -1 || index < handover)
+        ? { ...each, event: { ...each.event, beforeHandover: true } }
+        : each,
   );
+  return [...edits, ...placed];
 }
 
 async function feedbackEvents(

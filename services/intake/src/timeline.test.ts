@@ -1,6 +1,6 @@
 import { digestOf, sortKeyOfId, withMarker } from "@forgehand/forges";
 import { expect, test } from "vitest";
-import { eventsOf } from "./timeline.ts";
+import { editedAsks, eventsOf } from "./timeline.ts";
 import { withUnreadFiles } from "./unread-files.ts";
 
 const people = { bot: "bot", label: "forgehand", operatorOf: (login) => (login === "operator" ? "lead" : null) };
@@ -54,6 +54,17 @@ test.each([
   ["was deleted", []],
 ])("an ask that %s is not intact", (_how, ask) => {
   expect(read([...ask, comment(3, "operator", "approve")], [posted(1, 2)])[0].saw).toEqual({ rev: 1, intact: false });
+});
+
+test("an ask counts as edited once its own comment has changed, and not before its posting is recorded", () => {
+  const entries = [
+    comment(1, "bot", askBody(1)),
+    comment(2, "bot", askBody(2), { edited: true }),
+    comment(3, "bot", "Changed within its first second"),
+    comment(4, "bot", askBody(4)),
+  ];
+  const asks = [posted(1, 1), posted(2, 2), posted(3, 3), posted(4), posted(5, 5)];
+  expect(editedAsks(entries, { people, asks }).map(({ rev }) => rev)).toEqual([2, 3]);
 });
 
 test("an edited comment is never a message, and an edit that changes no text is nothing", () => {

@@ -80,6 +80,18 @@ function placesOfAsks(entries: PlacedEntry[], { people, asks }: ReadContext): (S
   return [...shown, ...missing].sort(byOrder);
 }
 
+/** The asks whose comment has been changed. Someone who answers in chat may have read it there. */
+export function editedAsks(entries: PlacedEntry[], { people, asks }: Pick<ReadContext, "people" | "asks">) {
+  const own = ownComments(entries, people);
+  const edited = asks.flatMap(({ rev, digest, comment }) => {
+    const entry = own.find(({ order }) => order === comment?.order);
+    if (!entry || digest === null) return [];
+    const isChanged = entry.edited || digestOf(entry.body) !== digest || !hasEarlierParts(entry, own);
+    return isChanged ? [[rev, entry.order] as const] : [];
+  });
+  return [...new Map(edited)].map(([rev, order]) => ({ rev, order }));
+}
+
 /** Asks that the database has forgotten are reported where the first of them stands, ahead of any answer to them. */
 function lostAsks(entries: PlacedEntry[], { people, asks, startsAt }: ReadContext): OrderedEvent[] {
   const lost = ownComments(entries, people).flatMap((entry) => {

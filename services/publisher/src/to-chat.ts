@@ -2,7 +2,7 @@ import { type Draft, identities, type OpenChat, Posted } from "@forgehand/chats"
 import { type EffectOf, ItemSummary, RoomEffect, SpokenEffect } from "@forgehand/shared/domain";
 import { isFault } from "@forgehand/shared/fault";
 import { createRedactor } from "@forgehand/shared/text";
-import { encryptedProblem, itemLabel, resolveChat, roomKey, type Tx } from "@forgehand/db";
+import { itemLabel, resolveChat, roomKey, type Tx } from "@forgehand/db";
 import { postOrLink, unlessRefused } from "./chat-refusals.ts";
 import { cleanMarkdown } from "./clean.ts";
 import { ensure, removeAll, send } from "./ensure.ts";
@@ -102,8 +102,6 @@ async function postForItem(
   effect: EffectOf<"status.show" | "comment.post" | "ask.post">,
 ): Promise<Done> {
   const { db } = job.context;
-  // People take such a room to be private, and the bot cannot encrypt. The issue has everything.
-  if (await db.problem.findUnique({ where: { key: encryptedProblem(job.chat.config.name) } })) return {};
   const row = await db.item.findUniqueOrThrow({ where: { id }, select: { issue: true, view: true, repository: true } });
   const item = { id, label: itemLabel(row), url: ItemSummary.pick({ url: true }).parse(row.view).url };
   const deliver = () =>

@@ -18,11 +18,17 @@ export async function register(url, username) {
     return body;
   }
 
+  const password = randomUUID();
   const account = await call("POST", "/v3/register", {
     username,
-    password: randomUUID(),
+    password,
     auth: { type: "m.login.dummy" },
   });
   token = account.access_token;
-  return { id: account.user_id, name: username, token, call };
+  const sessionOf = ({ user_id, device_id, access_token }) => ({ id: user_id, device: device_id, token: access_token });
+  const identifier = { type: "m.id.user", user: username };
+  /** Another device of the same account. */
+  const logIn = async () =>
+    sessionOf(await call("POST", "/v3/login", { type: "m.login.password", identifier, password }));
+  return { ...sessionOf(account), name: username, call, logIn };
 }

@@ -4,6 +4,11 @@ import { buffer } from "node:stream/consumers";
 
 const PREFIX = "/matrix";
 
+/** A new message, in clear or encrypted. Its relation is in clear either way. */
+const isPost = (url, body) =>
+  /\/send\/m\.room\.(?:message|encrypted)\//.test(url.pathname) &&
+  !["m.replace", "m.annotation"].includes(JSON.parse(body.toString())["m.relates_to"]?.rel_type);
+
 /** Stands between the bot and a homeserver, under a path of its own, and makes things go wrong on demand. */
 export async function startProxy(upstream) {
   const postTimes = [];
@@ -34,9 +39,7 @@ export async function startProxy(upstream) {
     const pass = (answer, bytes) => outgoing.writeHead(answer.statusCode, answer.headers).end(bytes);
 
     if (url.pathname.endsWith("/sync")) return serveSync(incoming, url, pass, outgoing);
-    if (!url.pathname.includes("/send/m.room.message/") || JSON.parse(body.toString())["m.new_content"]) {
-      return forward(incoming, url, body, pass, outgoing);
-    }
+    if (!isPost(url, body)) return forward(incoming, url, body, pass, outgoing);
 
     postTimes.push(Date.now());
     const fault = nextPost;

@@ -11,7 +11,10 @@ const relationOf = (event, type) =>
   event.content["m.relates_to"]?.rel_type === type ? event.content["m.relates_to"].event_id : null;
 
 /** A fresh room with three people and an invited bot: on the Synapse at TEST_SYNAPSE_URL, or else on the fake. */
-export async function startRoom() {
+export const startRoom = () => startRoomWith(async () => ({}));
+
+/** `startPeople` may give other ways to `send` an event and to `read` a page of them, and something to `close`. */
+export async function startRoomWith(startPeople) {
   const fake = process.env.TEST_SYNAPSE_URL ? null : await startFakeHomeserver();
   const url = fake?.url ?? process.env.TEST_SYNAPSE_URL;
   const proxy = await startProxy(url);
@@ -27,8 +30,10 @@ export async function startRoom() {
   const inRoom = (role, method, rest, json) => users[role].call(method, path + rest, json);
   for (const role of ["second", "stranger"]) await inRoom(role, "POST", "/join", {});
 
-  const send = async (role, type, content) =>
+  const sendInClear = async (role, type, content) =>
     (await inRoom(role, "PUT", `/send/${type}/${randomUUID()}`, content)).event_id;
+  const people = await startPeople({ url, roomId: room_id, users, inRoom });
+  const { send = sendInClear, read = async (page) => page } = people;
   const react = (role, id, key) =>
     send(role, "m.reaction", { "m.relates_to": { rel_type: "m.annotation", event_id: id, key } });
   const rename = (role, displayname) =>
@@ -41,7 +46,7 @@ export async function startRoom() {
     reading = reading.then(async (start) => {
       for (let from = start; ; ) {
         const page = await inRoom("lead", "GET", `/messages?dir=f&limit=500${from && `&from=${from}`}`);
-        history.push(...page.chunk);
+        history.push(...(await read(page.chunk)));
         if (page.chunk.length === 0) return from;
         from = page.end;
       }
@@ -109,9 +114,10 @@ export async function startRoom() {
     },
 
     /** For tests of Matrix alone. */
-    matrix: { url, users, path, inRoom, send, react, rename, events },
+    matrix: { ...people, url, users, path, inRoom, send, sendInClear, react, rename, events },
 
     async close() {
+      await people.close?.();
       await proxy.close();
       await fake?.close();
     },

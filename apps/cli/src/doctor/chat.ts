@@ -7,12 +7,6 @@ export async function judgeChat(config: Config, chat: ChatConfig): Promise<Verdi
   try {
     const opened = await openChat(chat, config.caFile);
     const { bot, encrypted, members } = await opened.inspect();
-    if (encrypted) {
-      return fail(
-        `${chat.room} is encrypted, so Forgehand cannot read it.`,
-        `Encryption cannot be switched off. Make a room without it, invite ${bot}, and set ${entry}.room.`,
-      );
-    }
     const operators = [...config.operators.values()].flatMap(({ accounts }) => accounts.get(chat.name) ?? []);
     const among = (ids: string[], id: string) => ids.some((other) => other.toLowerCase() === id.toLowerCase());
     if (among(operators, bot)) {
@@ -28,7 +22,7 @@ export async function judgeChat(config: Config, chat: ChatConfig): Promise<Verdi
     if (absent.length > 0) {
       return warn(`Not in the room: ${absent.join(", ")}.`, "Invite them, or correct their ids under operators.");
     }
-    return ok(`${bot} is in ${chat.room}, and can read it.`);
+    return ok(`${bot} is in ${chat.room}, ${encrypted ? "which is end-to-end encrypted" : "and can read it"}.`);
   } catch (error) {
     if (!isFault(error)) throw error;
     const unreachable = `Check ${entry}.url, and that the server is running and can be reached from here.`;

@@ -5,12 +5,18 @@ import type { Room } from "./room.ts";
 /** How far the homeserver's clock may be behind this one. */
 const CLOCK_SKEW_MS = 5 * 60_000;
 
-export function lookups(room: Room): Pick<Chat, "findPost" | "findInThread" | "findAtTop"> {
+export function lookups(room: Room): Pick<Chat, "findPost" | "findInThread" | "findAtTop" | "isEdited"> {
   return {
     async findPost(id) {
       const botId = await room.ensureJoined();
       const event = await room.findEvent(id);
       return event && toPosted(event, botId);
+    },
+
+    async isEdited(id) {
+      await room.ensureJoined();
+      const event = await room.findEvent(id);
+      return event !== null && event.unsigned?.["m.relations"]?.["m.replace"]?.sender === event.sender;
     },
 
     async findInThread(thread, before) {

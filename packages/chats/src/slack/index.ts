@@ -49,6 +49,12 @@ export function slackChat(config: SlackConfig, caFile: string | null): Chat {
       return (await postsAmong(messages)).find((post) => post.id === id) ?? null;
     },
 
+    async isEdited(id, thread) {
+      if (!Ts.safeParse(id).success) return false;
+      const messages = await readThread(api, thread ?? id, { oldest: id, latest: id });
+      return messages.some(({ ts, edited }) => ts === id && edited !== undefined);
+    },
+
     async findInThread(thread, before) {
       const posts = await postsAmong(await readThread(api, thread, { latest: before }));
       return posts.filter((post) => before === undefined || post.id < before);

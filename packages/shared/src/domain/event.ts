@@ -3,7 +3,7 @@ import { Actor } from "./actor.ts";
 import { Usage } from "./agent-result.ts";
 import { ChangedTests } from "./evidence.ts";
 import { IssueSnapshot, Pull, PullReading, PullState } from "./issue.ts";
-import { DIRECT_CHANNELS, Message, MessageSource } from "./message.ts";
+import { DIRECT_CHANNELS, Message, MessageSource, UnreadableReason } from "./message.ts";
 import { RunEnd, RunStep, Work } from "./run.ts";
 import { Violation } from "./scope.ts";
 import { typed } from "./typed.ts";
@@ -59,6 +59,7 @@ export const Event = z.discriminatedUnion("type", [
     /** For a review, the comments in it that were edited. */
     places: z.string().array().optional(),
   }),
+  event("message.unreadable", { operator: z.string(), source: MessageSource, reason: UnreadableReason }),
   /** Words for the bot that can start nothing: by a writer who is no operator, or in a description. */
   event("mention", {
     login: z.string(),
@@ -72,10 +73,12 @@ export const Event = z.discriminatedUnion("type", [
   event("restored", {}),
   /** The forge shows asks up to this rev, which the database has no record of sending. */
   event("ask.found", { rev: z.int() }),
+  /** A post of this ask, on the issue or in chat, no longer reads as it was sent. */
+  event("ask.edited", { rev: z.int() }),
   /** The same for an attempt's pull request. `work` is what stands on it. */
   event("pull.found", { branch: z.string(), pull: Pull, work: Work }),
   event("ask.reminder", { rev: z.int() }),
-  event("ask.deadline", { rev: z.int() }),
+  event("ask.deadline", { rev: z.int(), extended: z.literal(true).optional() }),
   /** `hold` is null once the run is free to go ahead. */
   event("run.held", { run: z.int(), hold: Hold.nullable() }),
   /** A step keeps failing. `reason` says why, and who can end it. Null once it works again. */

@@ -54,6 +54,10 @@ export const Message = z.object({
 });
 export type Message = z.infer<typeof Message>;
 
+/** Why a message in an encrypted room was not read: its key never came, its device is in doubt, or it was sent in clear. */
+export const UnreadableReason = z.enum(["no_key", "untrusted", "plain"]);
+export type UnreadableReason = z.infer<typeof UnreadableReason>;
+
 const PLACES: Partial<Record<string, string>> = { chat: "in chat", API: "through the API", MCP: "through MCP" };
 
 /** A channel, as it ends a sentence about `actor`. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { UnreadableReason } from "./message.ts";
 import { typed } from "./typed.ts";
 import { VmReport } from "./vm.ts";
 
@@ -23,6 +24,7 @@ export type RoomMessage = z.infer<typeof RoomMessage>;
 /** A fact about a chat room, and about no item. */
 export const RoomFact = z.discriminatedUnion("type", [
   RoomMessage,
+  typed("message.unreadable", { operator: z.string(), reason: UnreadableReason, thread: z.string().nullable() }),
   typed("vm.reported", { report: VmReport }),
   /** The forge would not open a record issue. */
   typed("request.refused", { project: z.string(), reason: z.string() }),

@@ -66,7 +66,8 @@ async function onItemCommand(room: RoomContext, command: Command, line: string):
   if (meant) {
     // From the top level nobody sees that a plan has just been replaced.
     const isBare = command.name === "approve" && command.rev === null;
-    return forwardToItem(room, meant.itemId, { rev: isBare ? meant.oldest : meant.newest, intact: true });
+    const rev = isBare ? meant.oldest : meant.newest;
+    return forwardToItem(room, meant.itemId, { rev, intact: !(await store.wasAskEdited(tx, meant.itemId, rev)) });
   }
   // "Answer the phone" and "allow me" are talk.
   if (!addressed && (hasText(command) || command.name === "allow" || thread !== null)) return {};

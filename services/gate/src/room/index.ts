@@ -1,6 +1,7 @@
 import { type RoomEffect, RoomFact } from "@forgehand/shared/domain";
 import type { Context, WakeUp } from "@forgehand/queue";
 import { type ChatEvent, nextChatEvent, Prisma, roomGroup, toJson, type Tx } from "@forgehand/db";
+import { unreadableMessage } from "../wording/chat.ts";
 import { vmReport } from "../wording/holds.ts";
 import * as say from "../wording/room.ts";
 import { type RoomAnswer, answerInRoom } from "./answer.ts";
@@ -25,6 +26,8 @@ async function answerTo({ config }: Context, tx: Tx, { chat, key, payload }: Cha
   switch (fact.type) {
     case "message":
       return answerInRoom({ tx, config, chat, key, message: fact });
+    case "message.unreadable":
+      return { reply: unreadableMessage(fact.operator, fact.reason) };
     case "vm.reported":
       return { reply: vmReport(fact.report) };
     case "request.refused":
@@ -48,7 +51,8 @@ async function answerOrGiveUp(context: Context, tx: Tx, row: ChatEvent): Promise
 async function handleFact(context: Context, tx: Tx, row: ChatEvent): Promise<WakeUp[]> {
   const fact = RoomFact.safeParse(row.payload).data;
   const { reply, accepted, wakeUp } = await answerOrGiveUp(context, tx, row);
-  const { thread = null, messageId = null } = fact?.type === "message" ? fact : {};
+  const thread = fact && "thread" in fact ? fact.thread : null;
+  const messageId = fact?.type === "message" ? fact.messageId : null;
   const source = { channel: "chat", chat: row.chat, messageId } as const;
   const effects: RoomEffect[] = accepted ? [{ type: "message.acknowledge", source, as: "accepted" }] : [];
   if (reply) effects.push({ type: "room.post", text: reply, thread });

@@ -66,3 +66,32 @@ describe("deadlines", () => {
     planAsked().after(says("revise less"), plans("Less")).when(deadlinePasses(1)).expectNothing();
   });
 });
+
+test("an edit of the approved plan is pointed out, and one of any other ask is not", () => {
+  const edited = (rev) => () => ({ type: "ask.edited", rev });
+  planAsked().when(edited(1)).expectNothing();
+  building().when(edited(2)).expectNothing();
+  building().when(edited(1)).expect(replies("rev-1 was edited", "as I posted it"));
+});
+
+describe("a message that cannot be read", () => {
+  const source = { channel: "chat", chat: "team", messageId: "$1" };
+  const unreadable = (reason) => () => ({ type: "message.unreadable", operator: "lead", source, reason });
+
+  test.each([
+    ["no_key", "could not decrypt"],
+    ["untrusted", "verify that session"],
+    ["plain", "was not encrypted"],
+  ])("is reported where it was written: %s", (reason, words) => {
+    building()
+      .when(unreadable(reason))
+      .expect({ ...replies(words), replyTo: source });
+  });
+
+  test("is not silence: the open ask gets its whole time again", () => {
+    const waited = planAsked().after(unreadable("no_key")).when(deadlinePasses(1)).expect();
+    const { fact, dueAt } = waited.all("timer.set").at(-1);
+    expect([fact.extended, waited.all("ask.close")]).toEqual([true, []]);
+    expect(waited.after(() => ({ ...fact, at: dueAt })).all("ask.close")).toMatchObject([{ rev: 1, state: "expired" }]);
+  });
+});

@@ -87,5 +87,11 @@ export const Subject: z.ZodType<Subject> = z.union([
 ]);
 
 /** `url` is null until the ask has been posted. */
-export const Ask = z.object({ rev: z.int(), url: z.string().nullable(), subject: Subject });
+export const Ask = z.object({
+  rev: z.int(),
+  url: z.string().nullable(),
+  subject: Subject,
+  /** It does not expire before this time, because a message that may have answered it could not be read. */
+  openUntil: z.string().optional(),
+});
 export type Ask = z.infer<typeof Ask>;

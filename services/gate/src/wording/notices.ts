@@ -17,6 +17,9 @@ export const assignmentRefused = (login: string) =>
 export const assignedWhileClosed = () =>
   `This issue is closed, so I have not started. Reopen it, then ${HAND_OVER_AGAIN}.`;
 
+export const planEdited = (rev: number) =>
+  `The post with rev-${rev} was edited after I made it. The work follows the plan as I posted it, and not the edit.`;
+
 export function issueEdited(item: Live): string {
   return `The issue was edited after the plan was made. The work follows the text as it was then. ${howToReplan(item)}`;
 }

@@ -3,23 +3,13 @@ import type { OpenChat } from "@forgehand/chats";
 import { explain, isFault } from "@forgehand/shared/fault";
 import { createRedactor } from "@forgehand/shared/text";
 import { acquireLease, type Context, isLasting, type Lease } from "@forgehand/queue";
-import { clearProblem, encryptedProblem, raiseProblem, roomGroup } from "@forgehand/db";
+import { clearProblem, raiseProblem } from "@forgehand/db";
 import { storageFor } from "./storage.ts";
 
 const MAX_PAUSE_MS = 30_000;
 const MAX_RETRY_AFTER_MS = 3_600_000;
 /** Once a connection has lasted this long, earlier failures are forgotten. */
 const STEADY_MS = 3_000;
-
-async function noteEncryption({ db, log, queues }: Context, name: string, encrypted: boolean): Promise<void> {
-  if (!encrypted) {
-    await clearProblem(db, encryptedProblem(name));
-    return;
-  }
-  const message = `The room of the chat ${name} is encrypted, so I cannot read it and post no work there. Make a room without encryption, and set it as \`chats.${name}.room\`.`;
-  await raiseProblem(db, log, encryptedProblem(name), message);
-  queues.wake("gate", roomGroup(name), `${name}: the room is encrypted`);
-}
 
 /** Reads the room whenever this process holds its lease, so that replicas have one reader between them. */
 export async function keepListening(context: Context, chat: OpenChat, stopping: AbortSignal): Promise<void> {
@@ -40,9 +30,8 @@ export async function keepListening(context: Context, chat: OpenChat, stopping: 
         ...(await storageFor(context, chat.config, lease)),
         signal: AbortSignal.any([stopping, lease.signal]),
         async connected({ encrypted }) {
-          if (!steady) log.info(`Listening in the chat ${name}`);
+          if (!steady) log.info({ encrypted }, `Listening in the chat ${name}`);
           steady ??= setTimeout(recovered, STEADY_MS);
-          await noteEncryption(context, name, encrypted);
         },
       });
     } finally {

@@ -14,7 +14,7 @@ export function toOperatorEvent(event: IncomingEvent, operator: string, now = ne
   const at = Date.parse(event.at) > now.getTime() + MAX_AHEAD_MS ? now.toISOString() : event.at;
   return {
     ...event,
-    ...(event.kind !== "thumbs_up" && { text: cutWithNotice(event.text, MAX_TEXT_LENGTH) }),
+    ...("text" in event && { text: cutWithNotice(event.text, MAX_TEXT_LENGTH) }),
     at,
     operator,
   };

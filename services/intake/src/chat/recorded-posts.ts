@@ -1,7 +1,7 @@
 import { type Chat, Posted } from "@forgehand/chats";
 import type { Db } from "@forgehand/db";
 
-export type Lookups = Pick<Chat, "findPost" | "findInThread">;
+export type Lookups = Pick<Chat, "findPost" | "findInThread" | "isEdited">;
 
 /**
  * For a message from a chat that has been removed, and so cannot be asked: the bot's posts as the publisher recorded
@@ -18,6 +18,7 @@ export function recordedPosts(db: Db, writtenAt: string): Lookups {
   }
   return {
     findPost: async (id) => (await find("id", id))[0] ?? null,
+    isEdited: async () => false,
     async findInThread(thread, before) {
       const posts = await find("thread", thread);
       const end = posts.find(({ id }) => id === before)?.at ?? writtenAt;

@@ -1,31 +1,44 @@
 import { type OpenChat, type Posted, readIdentity } from "@forgehand/chats";
-import type { Fact, RoomMessage, SeenAsk } from "@forgehand/shared/domain";
+import type { Fact, RoomFact, RoomMessage, SeenAsk } from "@forgehand/shared/domain";
 import type { Context, Lease } from "@forgehand/queue";
-import { addEvents, type Db, nextChatEvent, Prisma, resolveChat, roomGroup, sentAsks, toJson } from "@forgehand/db";
+import {
+  addEvents,
+  type Db,
+  nextChatEvent,
+  Prisma,
+  resolveChat,
+  roomGroup,
+  sentAsks,
+  toJson,
+  wasAskEdited,
+} from "@forgehand/db";
 import { cut } from "@forgehand/shared/text";
+import { checkAskOf, checkOnlyAsk } from "./edited-asks.ts";
 import { OperatorEvent } from "./operator-event.ts";
 import { type Lookups, recordedPosts } from "./recorded-posts.ts";
 
-type Route =
-  { kind: "item"; itemId: string; fact: Fact } | { kind: "room"; message: RoomMessage } | { kind: "ignored" };
+type Route = { kind: "item"; itemId: string; fact: Fact } | { kind: "room"; message: RoomFact } | { kind: "ignored" };
 /** Where a message was written. `room` is null for a removed chat of which there is no record. */
 type SourceChat = Lookups & { name: string; room: string | null };
 type Said = Extract<OperatorEvent, { kind: "said" }>;
 
 const IGNORED: Route = { kind: "ignored" };
 const MAX_FILE_NAME_LENGTH = 255;
+/** The gate reads the words. This only spares the chat a request for other talk. */
+const MAY_APPROVE = /approve|\bgo\b/i;
 
 const revOf = (post: Posted | null) => (post && readIdentity(post.identity)?.rev) ?? null;
 
-/** Nobody else can edit the bot's chat posts, so an ask there is intact if this database sent it. */
-async function seenAsk(db: Db, itemId: string, rev: number | null): Promise<SeenAsk | null> {
+/** An ask is intact if this database sent it, and nobody has edited it here or on the issue, which a long one links to. */
+async function seenAsk(db: Db, chat: SourceChat, itemId: string, rev: number | null): Promise<SeenAsk | null> {
   if (!rev) return null;
   const wasSent = (await sentAsks(db, itemId, "chat")).some((ask) => ask.rev === rev);
   // A post from before a restore had this rev already. It may show another plan, whatever copies have followed it.
   const wasTaken = await db.effect.count({
     where: { itemId, key: `ask/${rev}/chat`, sentAt: null, result: { not: Prisma.AnyNull } },
   });
-  return { rev, intact: wasSent && wasTaken === 0 };
+  await checkAskOf(db, chat, itemId);
+  return { rev, intact: wasSent && wasTaken === 0 && !(await wasAskEdited(db, itemId, rev)) };
 }
 
 async function itemOfPost(db: Db, post: Posted | null): Promise<string | null> {
@@ -42,7 +55,7 @@ async function itemOfThread(db: Db, chat: SourceChat, rootId: string): Promise<s
   return itemOfPost(db, root ?? (await chat.findInThread(rootId)).find((post) => readIdentity(post.identity)) ?? null);
 }
 
-function toRoom(event: Exclude<OperatorEvent, { kind: "thumbs_up" }>, more: Partial<RoomMessage>): Route {
+function toRoom(event: Extract<OperatorEvent, { text: string }>, more: Partial<RoomMessage>): Route {
   const { operator, text, messageId, thread, at } = event;
   const flags = { addressed: false, edited: false, answersPerson: false };
   return { kind: "room", message: { type: "message", operator, text, messageId, thread, at, ...flags, ...more } };
@@ -64,7 +77,10 @@ async function routeMessage(db: Db, chat: SourceChat, event: Said): Promise<Rout
   if (isBlank && !addressed && !unreadFiles) return IGNORED;
   const replied = replyTo ? await chat.findPost(replyTo, thread) : null;
   const itemId = thread ? await itemOfThread(db, chat, thread) : await itemOfPost(db, replied);
-  if (!itemId) return toRoom(event, { addressed, unreadFiles, answersPerson: replyTo !== null && !replied });
+  if (!itemId) {
+    if (!thread && MAY_APPROVE.test(text)) await checkOnlyAsk(db, chat);
+    return toRoom(event, { addressed, unreadFiles, answersPerson: replyTo !== null && !replied });
+  }
 
   const source = { channel: "chat", chat: chat.name, messageId, outside: thread ? undefined : true } as const;
   const words = isBlank && !unreadFiles ? "help" : text;
@@ -72,7 +88,7 @@ async function routeMessage(db: Db, chat: SourceChat, event: Said): Promise<Rout
   // A file with no words must not answer an ask. A reply to another item's ask says nothing about this item's revs.
   const repliesElsewhere = replied && readIdentity(replied.identity)?.itemId !== itemId;
   if ((isBlank && unreadFiles) || repliesElsewhere) return { kind: "item", itemId, fact: unbound };
-  const saw = await seenAsk(db, itemId, await newestAskAbove(chat, event, replied));
+  const saw = await seenAsk(db, chat, itemId, await newestAskAbove(chat, event, replied));
   return { kind: "item", itemId, fact: { ...unbound, saw, about: revOf(replied) ?? undefined } };
 }
 
@@ -86,9 +102,16 @@ async function routeOf(db: Db, chat: SourceChat, event: OperatorEvent): Promise<
       const post = await chat.findPost(event.target, null);
       const [itemId, about] = [await itemOfPost(db, post), revOf(post)];
       if (!itemId || !about) return IGNORED;
-      const saw = await seenAsk(db, itemId, about);
+      const saw = await seenAsk(db, chat, itemId, about);
       const fact = { type: "message", operator, text: "approve", source: sourceOf(null), saw, about } as const;
       return { kind: "item", itemId, fact };
+    }
+    case "unreadable": {
+      const { messageId, thread, reason } = event;
+      const fact = { type: "message.unreadable", operator, reason } as const;
+      const itemId = thread && (await itemOfThread(db, chat, thread));
+      if (!itemId) return { kind: "room", message: { ...fact, thread } };
+      return { kind: "item", itemId, fact: { ...fact, source: sourceOf(messageId) } };
     }
     case "edited": {
       const { key, messageId, text, thread } = event;

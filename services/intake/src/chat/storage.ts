@@ -6,11 +6,14 @@ import { toOperatorEvent } from "./operator-event.ts";
 
 const FINISHED_THREAD_MS = 30 * 86_400_000;
 
-/** Nothing else would ever end the problems of a chat that has been renamed or removed. */
+/**
+ * Nothing else would ever end the problems of a chat that has been renamed or removed, or the stored problem that a
+ * room is encrypted.
+ */
 export async function clearProblemsOfOtherChats(tx: Tx, chats: string[]): Promise<void> {
   await tx.$executeRaw`
-    DELETE FROM "Problem" WHERE split_part(key, '/', 1) IN ('chat', 'hear', 'listen', 'encrypted')
-      AND split_part(key, '/', 2) <> ALL(${chats}::text[])`;
+    DELETE FROM "Problem" WHERE split_part(key, '/', 1) = 'encrypted'
+      OR (split_part(key, '/', 1) IN ('chat', 'hear', 'listen') AND split_part(key, '/', 2) <> ALL(${chats}::text[]))`;
 }
 
 /** Records that everything written in the room before `time`, by the database's clock, has been stored. */

@@ -1,14 +1,14 @@
 import type { Event, EventOf } from "@forgehand/shared/domain";
 import type { Item } from "../../state/item.ts";
 import { type Decision, stay } from "../decision.ts";
-import { onAskPosted, onDeadline, onReminder } from "./asks.ts";
+import { onAskEdited, onAskPosted, onDeadline, onReminder } from "./asks.ts";
 import { onReviewRequested } from "./consultations.ts";
 import { onEvidenceDue } from "./evidence.ts";
 import { onFeedback, onFeedbackDue } from "./feedback.ts";
 import { onRunHeld, onStalled, onVmReported, onWorkParked } from "./holds.ts";
 import { onAssigned, onCloseRefused, onIssueClosed, onIssueDeleted, onUnassigned } from "./issue.ts";
 import { onMention } from "./mentions.ts";
-import { onEditedMessage, onMessage } from "./messages.ts";
+import { onEditedMessage, onMessage, onUnreadableMessage } from "./messages.ts";
 import { onPullChanged, onPullPublished, onPullRead } from "./pulls.ts";
 import { onPullRefused, onWorkPushed, onWorkRefused } from "./pushes.ts";
 import { onAskFound, onPullFound, onRestored } from "./restoring.ts";
@@ -30,8 +30,10 @@ const HANDLERS: { [Type in Event["type"]]: (item: Item, event: EventOf<Type>) =>
   "close.refused": onCloseRefused,
   message: onMessage,
   "message.edited": onEditedMessage,
+  "message.unreadable": onUnreadableMessage,
   mention: onMention,
   "ask.posted": onAskPosted,
+  "ask.edited": onAskEdited,
   "ask.reminder": onReminder,
   "ask.deadline": onDeadline,
   "run.held": onRunHeld,

@@ -5,12 +5,14 @@ import type { Reading } from "../../language/read-message.ts";
 import { isProposal } from "../../state/ask.ts";
 import type { Item, Live } from "../../state/item.ts";
 import { hasNotes, isLive, isSteerable, openAsk } from "../../state/queries.ts";
+import { unreadableMessage } from "../../wording/chat.ts";
 import { helpFor, startsNothing } from "../../wording/offers.ts";
 import * as say from "../../wording/replies.ts";
 import { acknowledge, andThen, type Decision, decline, reply, stay } from "../decision.ts";
 import { addNotes } from "../transitions/feedback.ts";
 import { sendNotes } from "../transitions/steering.ts";
 import { askAnsweredBy, onAnswer } from "./answers.ts";
+import { restartClock } from "./asks.ts";
 import { onCommand } from "./commands.ts";
 import { onConsult, questionIn } from "./consultations.ts";
 import { addressesBot, gatherNotes, mayBeForBot, readingFor, withinLimits } from "./notes.ts";
@@ -115,6 +117,12 @@ export function onEditedMessage(item: Item, edit: EventOf<"message.edited">): De
   const matters =
     kind === "command" || (!edit.known && (kind !== "aside" || isAddressed || mayBeForBot(item, reading.name)));
   return matters ? refuse(say.editedMessage(kind === "command", edit.source)) : stay(item);
+}
+
+/** It may have been an answer, so the open ask must not expire as if nobody had written. */
+export function onUnreadableMessage(item: Item, event: EventOf<"message.unreadable">): Decision {
+  const report = decline(unreadableMessage(event.operator, event.reason));
+  return repliedInPlace(stay(restartClock(item, event.at), report), event);
 }
 
 /** A message is answered where it was written. */

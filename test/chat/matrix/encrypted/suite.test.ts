@@ -1,0 +1,4 @@
+import { chatSuite } from "../../suite.ts";
+import { startEncryptedRoom } from "./room.ts";
+
+chatSuite(startEncryptedRoom);
