@@ -18,6 +18,7 @@ const OWNERS = {
   OperatorToken: "cli",
   Pause: "vm",
   RefusedHost: "gateway",
+  Replica: "cli",
   Repository: "intake",
   ReviewSlot: "vm",
   Run: "vm",
@@ -49,7 +50,7 @@ const MAILBOXES = {
   ExecutorReport: "vm",
   Hint: "intake",
   // Whoever raises a problem also rewords and clears it.
-  Problem: "board, gate, intake, publisher, queue, vm",
+  Problem: "board, cli, gate, intake, publisher, queue, vm",
   VmCommand: "vm",
 };
 

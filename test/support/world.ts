@@ -101,11 +101,15 @@ export async function createWorld() {
       hook = null;
     },
 
+    /** Processes that are running take it up. */
+    saveConfig(text = stringify(world.config)) {
+      // Another process may be reading it just now.
+      writeFileSync(join(folder, "next.yaml"), text);
+      renameSync(join(folder, "next.yaml"), join(folder, "forgehand.yaml"));
+    },
     async start(args, onPort, env = {}) {
       if (!world.repository) await world.createRepository();
-      // Another process may be reading it just now.
-      writeFileSync(join(folder, "next.yaml"), stringify(world.config));
-      renameSync(join(folder, "next.yaml"), join(folder, "forgehand.yaml"));
+      world.saveConfig();
       const started = await startForgehand(args, {
         cwd: folder,
         env: { ...world.env, ...env },

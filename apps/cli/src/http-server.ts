@@ -1,14 +1,12 @@
 import { explain, Fault, isFault } from "@forgehand/shared/fault";
 import type { Context } from "@forgehand/queue";
-import Fastify, { type FastifyError, type FastifyInstance, type FastifyReply } from "fastify";
+import Fastify, { type FastifyError, type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
 
-/** The one HTTP server of a process, which answers /healthz whatever services it runs. */
+/** Holds the routes of one configuration, and answers /healthz whatever services the process runs. */
 export function createServer({ config, db, log, queues }: Context): FastifyInstance {
   // A proxy in front may or may not take the public URL's path off.
   const prefix = new URL(config.server.publicUrl).pathname.replace(/\/$/, "");
   const app = Fastify({
-    requestTimeout: 60_000,
-    forceCloseConnections: true,
     routerOptions: { maxParamLength: 200 },
     frameworkErrors(_error, _request, reply: FastifyReply) {
       void reply
@@ -32,6 +30,33 @@ export function createServer({ config, db, log, queues }: Context): FastifyInsta
     return reply.code(ok ? 200 : 503).send({ ok });
   });
   return app;
+}
+
+export type Front = { port: FastifyInstance; serve(app: FastifyInstance): Promise<void>; close(): Promise<void> };
+
+/** The process's one port. It outlasts a change of the configuration, and passes each request to the latest routes. */
+export function createFront(): Front {
+  let latest: FastifyInstance | null = null;
+  const pass = (request: FastifyRequest, reply: FastifyReply) => latest?.routing(request.raw, reply.hijack().raw);
+  const port = Fastify({
+    requestTimeout: 60_000,
+    forceCloseConnections: true,
+    frameworkErrors: (_error, request, reply) => pass(request, reply),
+  });
+  port.addHook("onRequest", (request, reply, _done) => pass(request, reply));
+  return {
+    port,
+    async serve(app) {
+      await app.ready();
+      const former = latest;
+      latest = app;
+      await former?.close();
+    },
+    async close() {
+      await port.close();
+      await latest?.close();
+    },
+  };
 }
 
 export async function listen(app: FastifyInstance, host: string, port: number): Promise<string> {

@@ -10,11 +10,18 @@ import { valueAt } from "./tree.ts";
 export type Config = ReturnType<typeof toConfig> & {
   /** Every value that must stay out of logs and out of anything that is posted. */
   secrets: string[];
+  /** The same wherever the settings are the same. */
+  digest: string;
+  /** By digest, what this process had in force before, for the runs that began then. */
+  earlier?: ReadonlyMap<string, RunSettings>;
   /** No file sets this. `forgehand eval` does, for the services that it starts. */
   replay?: Replay;
   /** For the services that `eval` and `doctor` start beside a Forgehand: its data folder, which holds their own. */
   outerDataDir?: string;
 };
+
+/** What a run keeps to its end. */
+export type RunSettings = Pick<ReturnType<typeof toConfig>, "agents" | "projects" | "caFile">;
 
 /** Has runs work on a past commit, with what came after it out of their reach. */
 type Replay = {
@@ -38,14 +45,13 @@ export function toConfig(file: string, settings: Settings, written: unknown, kin
     return `${(chat && kindOf(kinds.chats, chat).userId.prefix) ?? ""}${id}`;
   }
   const { lease, logRetention, defaults: _, ...rest } = settings;
-  const { host, port, publicUrl } = settings.server;
   return {
     ...rest,
     file,
     leaseMs: lease,
     logRetentionMs: nullIfNever(logRetention),
     caFile: settings.caFile?.path ?? null,
-    server: { ...settings.server, publicUrl: publicUrl ?? `http://${isIPv6(host) ? `[${host}]` : host}:${port}` },
+    server: { ...settings.server, publicUrl: settings.server.publicUrl ?? defaultPublicUrl(settings.server) },
     forges: mapEntries(settings.forges, withName),
     chats: mapEntries(settings.chats, withName),
     operators: mapEntries(settings.operators, (name, accounts) => ({ name, accounts: mapEntries(accounts, toUserId) })),
@@ -57,6 +63,10 @@ export function toConfig(file: string, settings: Settings, written: unknown, kin
     databaseUrl: databaseUrl(environment),
     redisUrl: redisUrl(environment),
   };
+}
+
+export function defaultPublicUrl({ host, port }: { host: string; port: number }): string {
+  return `http://${isIPv6(host) ? `[${host}]` : host}:${port}`;
 }
 
 function withName<T>(name: string, entry: T) {

@@ -1,5 +1,6 @@
 export { defaultedKeys, type ProjectEntry, withProject, yamlValue } from "./add-project.ts";
 export { sharedSettings } from "./shared-settings.ts";
+export { filesOf, keysNeedingRestart, settingsOfRun, successorOf } from "./changes.ts";
 export { type Config, operatorByLogin, type ServerConfig } from "./config.ts";
 export { ensureDataDir } from "./data-dir.ts";
 export { durationMs } from "./duration.ts";

@@ -1,6 +1,7 @@
 import { dirname, resolve } from "node:path";
 import { Fault } from "@forgehand/shared/fault";
 import { type Config, toConfig } from "./config.ts";
+import { digestOf } from "./digest.ts";
 import { readEnvironment } from "./environment.ts";
 import type { Kinds } from "./kind.ts";
 import { badConfig, isWithin, type Mistake } from "./mistakes.ts";
@@ -43,7 +44,8 @@ export function parseConfig(path: string, text: string, env: NodeJS.ProcessEnv, 
   const broken = referenceMistakes(parsed.data, kinds);
   if (broken.length > 0) throw refuse(broken);
   const config = toConfig(path, parsed.data, substituted.data, kinds, environment);
-  return { ...config, secrets: collectSecrets(config, kinds, substituted.variables) };
+  const digest = digestOf(substituted.data, config, parsed.data.caFile?.text);
+  return { ...config, digest, secrets: collectSecrets(config, kinds, substituted.variables) };
 }
 
 function readConfigFile(path: string): string {

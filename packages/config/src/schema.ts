@@ -17,8 +17,8 @@ const ANY_NAME = {
 };
 
 const server = section({
-  host: defaulted(host, "127.0.0.1", "The address to listen on."),
-  port: defaulted(wholeNumber(0, 65_535), 8700, "The port to listen on."),
+  host: defaulted(host, "127.0.0.1", "The address to listen on. A change needs a restart."),
+  port: defaulted(wholeNumber(0, 65_535), 8700, "The port to listen on. A change needs a restart."),
   publicUrl: optional(webUrl, "That address as others reach it.", "`http://host:port`"),
   token: optional(
     token,
@@ -53,9 +53,17 @@ export function settingsSchema(folder: string, kinds: Kinds) {
     vms: named(SAFE_NAME, entryOf(families.vms, folder)).describe("The machines on which runs happen, by name."),
     defaults: section(projectKeys(folder)).describe("Any project key but `repo`, for every project."),
     server: server.describe("The one port of webhooks, the API and the board."),
-    dataDir: defaulted(pathFrom(folder), ".forgehand", "The folder for Forgehand's own files. It is hidden from git."),
+    dataDir: defaulted(
+      pathFrom(folder),
+      ".forgehand",
+      "The folder for Forgehand's own files. It is hidden from git. A change needs a restart.",
+    ),
     // A shorter lease would run out between renewals, and no step would ever be recorded.
-    lease: defaulted(duration(500), "10s", "How soon another worker takes over from a dead one. At least `500ms`."),
+    lease: defaulted(
+      duration(500),
+      "10s",
+      "How soon another worker takes over from a dead one. At least `500ms`. A change needs a restart.",
+    ),
     logRetention: defaulted(
       durationOrNever,
       "30d",

@@ -25,7 +25,11 @@ export function isMaskable(value: string): boolean {
 }
 
 /** `substituted` are the variables that the file uses anywhere, such as in a command that a failure would quote. */
-export function collectSecrets(config: Omit<Config, "secrets">, kinds: Kinds, substituted: Variable[]): string[] {
+export function collectSecrets(
+  config: Omit<Config, "secrets" | "digest">,
+  kinds: Kinds,
+  substituted: Variable[],
+): string[] {
   const environments = [...config.agents.values(), ...config.projects.values()].map(({ env }) => Object.entries(env));
   const given = environments.flat();
   const names = [

@@ -28,6 +28,7 @@ export { expectMigrated, migrate } from "./migrate.ts";
 export * from "./vm-commands.ts";
 export * from "./persons-pull.ts";
 export * from "./problems.ts";
+export * from "./replicas.ts";
 export * from "./refused-hosts.ts";
 export * from "./repositories.ts";
 export * from "./requests.ts";

@@ -7,11 +7,12 @@ const bundles = new Map<string, string>();
 
 /** A file for git with the certificates that API requests trust. */
 export function caBundle(caFile: string): string {
-  const known = bundles.get(caFile);
+  // By content, since a renewed certificate keeps its path.
+  const certificates = certificatesWith(caFile).join("\n");
+  const known = bundles.get(certificates);
   // Old temporary files may be cleared away under a long-running process.
   if (known && existsSync(known)) return known;
 
-  const certificates = certificatesWith(caFile).join("\n");
   const folder = mkdtempSync(join(tmpdir(), "forgehand-ca-"));
   const remove = () => rmSync(folder, { recursive: true, force: true });
   const bundle = join(folder, "bundle.pem");
@@ -22,6 +23,6 @@ export function caBundle(caFile: string): string {
     throw error;
   }
   process.once("exit", remove);
-  bundles.set(caFile, bundle);
+  bundles.set(certificates, bundle);
   return bundle;
 }

@@ -111,7 +111,7 @@ export async function serveLeasedGroups(context: Context, groups: LeasedGroups):
     return rows.map((row) => row.name);
   }
 
-  // A corrected configuration takes effect at a restart, so a restart ends every pause.
+  // A service starts again with each corrected configuration, so a start ends every pause.
   await endPauses(db, [{ queue }]);
 
   // A backup has the problems but not the leases, and only a turn that follows a failure ends a problem.

@@ -30,6 +30,7 @@ export type Queues = {
   wakeAll(wakeUps: WakeUp[]): void;
   /** Drops the wake-ups that wait. The caller then does all that they asked for, or leaves it to the sweeper. */
   discardWaiting(queue: QueueName): Promise<void>;
+  /** A later call for the same queue replaces the consumer, for the jobs that begin from then on. */
   consume(queue: QueueName, consumer: Consumer): Promise<void>;
   close(): Promise<void>;
 };
@@ -44,6 +45,7 @@ export async function openQueues(
   const sweepGapMs = Math.min(Math.max(Math.round(leaseMs / 2), MIN_SWEEP_GAP_MS), MAX_SWEEP_GAP_MS);
   const backend = await (urls.redis ? redisBackend(urls.redis) : postgresBackend(urls.database));
   const workers: BullWorker[] = [];
+  const consumers = new Map<QueueName, Consumer>();
   const timers: NodeJS.Timeout[] = [];
   let closing = false;
   let quietUntil = 0;
@@ -78,11 +80,15 @@ export async function openQueues(
   };
 
   async function consume(name: QueueName, consumer: Consumer): Promise<void> {
-    const sweep = async () => (await consumer.due()).forEach((group) => wake(name, group, "found by the sweeper"));
+    const hasWorker = consumers.has(name);
+    consumers.set(name, consumer);
+    if (hasWorker) return;
+    const latest = () => consumers.get(name) ?? consumer;
+    const sweep = async () => (await latest().due()).forEach((group) => wake(name, group, "found by the sweeper"));
     const worker = backend.worker(
       name,
       ({ data }) =>
-        (data.group === undefined ? sweep() : consumer.look(data.group)).catch((error: unknown) => {
+        (data.group === undefined ? sweep() : latest().look(data.group)).catch((error: unknown) => {
           trouble(error);
           throw error;
         }),

@@ -1,9 +1,17 @@
+import { settingsOfRun } from "@forgehand/config";
 import { RunSpec } from "@forgehand/shared/domain";
 import { openForges } from "@forgehand/forges";
 import { removeRetiredCaches } from "@forgehand/git";
-import { type GatewayAccess, type Lease, type NextTurn, serveLeasedGroups, type Service } from "@forgehand/queue";
+import {
+  type Context,
+  type GatewayAccess,
+  type Lease,
+  type NextTurn,
+  serveLeasedGroups,
+  type Service,
+} from "@forgehand/queue";
 import { itemLabel, Prisma, reimageGroup, setupGroup } from "@forgehand/db";
-import { openLinks, openRun, openRuntimes, setupOf } from "@forgehand/runtimes";
+import { type Links, openLinks, openRun, openRuntimes, setupOf } from "@forgehand/runtimes";
 import { requireApplied } from "./reports.ts";
 import { startRetention } from "./retention.ts";
 import { reimageVm } from "./vm/reimage.ts";
@@ -19,10 +27,27 @@ const CONCURRENCY = 32;
 
 /** Carries out admitted runs. Each run is a group of its own, as are each VM's setup, reimage and sweep. */
 export const executor: Service<GatewayAccess> = async (context) => {
+  // Runs' requests to their models travel over these, so they outlast a change of the configuration.
+  const links = openLinks(context.connectToGateway);
+  await serveRuns(context, links);
+  let retention = startRetention(context);
+  return {
+    async follow(next) {
+      await serveRuns(next, links);
+      retention.stop();
+      retention = startRetention(next);
+    },
+    stop() {
+      retention.stop();
+      return links.close();
+    },
+  };
+};
+
+async function serveRuns(context: Context, links: Links): Promise<void> {
   const { config, db, log } = context;
   const runtimes = await openRuntimes(config);
   await removeRetiredCaches(context);
-  const links = openLinks(context.connectToGateway);
   const shared = { ...context, links, forges: await openForges(context), clean: createCleaner(config.secrets) };
 
   function work(group: string, lease: Lease): Promise<NextTurn> {
@@ -43,6 +68,7 @@ export const executor: Service<GatewayAccess> = async (context) => {
     const located = await locateRun(context, runtimes, run.vm, progress?.place);
     return takeTurn({
       ...shared,
+      config: run.state === "running" ? { ...config, ...settingsOfRun(config, progress?.configDigest) } : config,
       log: log.child({ item: itemLabel(run.item) }),
       lease,
       run,
@@ -63,6 +89,4 @@ export const executor: Service<GatewayAccess> = async (context) => {
       WHERE reimaging AND name = ANY(${[...config.vms.keys()]}::text[])
     UNION ALL SELECT unnest(${[...config.vms.keys()].map(sweepGroup)}::text[])`;
   await serveLeasedGroups(context, { queue: "executor", concurrency: CONCURRENCY, due, work });
-  startRetention(context);
-  return { stop: links.close };
-};
+}

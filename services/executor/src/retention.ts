@@ -8,11 +8,12 @@ const ROWS_PER_BATCH = 500;
 /** What one pass leaves, the next takes. */
 const BATCHES_PER_PASS = 2_000;
 
-/** Deletes old logs, void grants and states, and the files of finished items: now, and hourly until the queues close. */
-export function startRetention(context: Context): void {
+/** Deletes old logs, void grants and states, and the files of finished items: now, and hourly until it is stopped. */
+export function startRetention(context: Context): { stop(): void } {
   const { queues, log } = context;
+  let isStopped = false;
   const pass = () => {
-    if (queues.closing) return;
+    if (isStopped || queues.closing) return;
     void deleteUnneeded(context)
       .catch((err: unknown) => {
         if (!queues.closing) log.warn({ err }, "Old logs and files were not deleted. The next try is in an hour.");
@@ -20,6 +21,7 @@ export function startRetention(context: Context): void {
       .finally(() => setTimeout(pass, EVERY_MS).unref());
   };
   pass();
+  return { stop: () => void (isStopped = true) };
 }
 
 async function deleteUnneeded({ config, db, queues }: Context): Promise<void> {

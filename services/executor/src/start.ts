@@ -54,10 +54,11 @@ export async function start(job: Job): Promise<NextTurn> {
     await handle.discardDraft(draft);
     return { againInMs: 0 };
   }
+  const configDigest = job.config.digest;
   await job.lease.commit(async (tx) => {
     await delivery?.store(tx);
-    await saveProgress(tx, run, delivery?.progress ?? prepared.progress);
-    for (const [token, grant] of prepared.grants) await storeGrant(tx, token, grant);
+    await saveProgress(tx, run, { ...(delivery?.progress ?? prepared.progress), configDigest });
+    for (const [token, grant] of prepared.grants) await storeGrant(tx, token, { ...grant, configDigest });
   });
   await handle.start(draft);
   return recordStart(job);

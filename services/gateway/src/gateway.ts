@@ -3,7 +3,9 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import { type Duplex, duplexPair } from "node:stream";
 import type { Config } from "@forgehand/config";
 import type { Logger } from "@forgehand/observability/log";
+import type { Grant } from "@forgehand/shared/domain";
 import { openDispatcher } from "@forgehand/system/http";
+import type { Dispatcher } from "undici";
 import { type ModelCaller, serveModel } from "./model/serve.ts";
 import { watchRuns } from "./open-runs.ts";
 import type { Grants, Meter, RunProxy } from "./parts.ts";
@@ -17,15 +19,16 @@ const HANDSHAKE_TIMEOUT_MS = 30_000;
 
 const notLive = () => new Refusal(403, "The token is not that of a live run.");
 
-export type GatewayParts = {
+/** What serves the runs that began under one configuration. */
+export type RunParts = {
   config: Pick<Config, "agents" | "projects" | "caFile">;
-  log: Logger;
-  grants: Grants;
   /** Without one, nothing is counted or limited. */
   meter?: Meter;
   /** Without one, runs reach only their model. */
   proxy?: RunProxy;
 };
+
+type GatewayParts = { log: Logger; grants: Grants } & (RunParts | { partsFor(grant: Grant): RunParts });
 
 export type Gateway = {
   accept: (socket: Duplex) => void;
@@ -35,9 +38,11 @@ export type Gateway = {
   close: () => Promise<void>;
 };
 
-export function createGateway({ config, log, grants, meter, proxy }: GatewayParts): Gateway {
+export function createGateway(parts: GatewayParts): Gateway {
+  const { log, grants } = parts;
+  const partsFor = ({ grant }: ModelCaller) => ("partsFor" in parts ? parts.partsFor(grant) : parts);
   const runs = watchRuns(grants, log);
-  const wayOut = openDispatcher(config.caFile, { headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
+  const waysOut = new Map<RunParts["config"], Dispatcher>();
   const callers = new WeakMap<Duplex, ModelCaller>();
   const sockets = new Set<Duplex>();
   const underWay = new Set<Promise<void>>();
@@ -66,6 +71,7 @@ export function createGateway({ config, log, grants, meter, proxy }: GatewayPart
   }
 
   async function proxyFor(caller: ModelCaller): Promise<RunProxy> {
+    const { proxy } = partsFor(caller);
     if (!proxy) throw new Refusal(403, "This run may reach only its model.");
     await requireLive(caller);
     return proxy;
@@ -74,6 +80,10 @@ export function createGateway({ config, log, grants, meter, proxy }: GatewayPart
   async function serveRequest(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const caller = callerOn(request.socket);
     if (!request.url?.startsWith("/")) return (await proxyFor(caller)).request(caller, request, response);
+    const { config, meter } = partsFor(caller);
+    const wayOut =
+      waysOut.get(config) ?? openDispatcher(config.caFile, { headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS });
+    waysOut.set(config, wayOut);
     return serveModel({ config, log, meter, wayOut, requireLive }, caller, request, response);
   }
 
@@ -130,7 +140,7 @@ export function createGateway({ config, log, grants, meter, proxy }: GatewayPart
       isClosed = true;
       runs.close();
       for (const socket of sockets) socket.destroy();
-      await wayOut.destroy();
+      await Promise.all([...waysOut.values()].map((wayOut) => wayOut.destroy()));
       await Promise.all(underWay);
     },
   };

@@ -12,7 +12,7 @@ import { takeTurn } from "./turn.ts";
 type DeliveryOf = (sending: Sending) => Promise<Delivery>;
 
 async function serve(context: Context, queue: "publisher" | "chat", deliveryOf: DeliveryOf): Promise<void> {
-  // A restart is how a mended configuration arrives.
+  // A service starts again with each mended configuration.
   await retryEffectsNow(context.db, { queue });
   return serveLeasedGroups(context, {
     queue,

@@ -1,6 +1,6 @@
 // The blocks and pauses that a run's outcome calls for. They commit together with the end of that run.
 import { createHash } from "node:crypto";
-import type { AgentConfig } from "@forgehand/config";
+import { type AgentConfig, settingsOfRun } from "@forgehand/config";
 import { type AgentResult, MAX_RETRY_AFTER_SECONDS, RunEnd, type RunOutcome } from "@forgehand/shared/domain";
 import type { Context } from "@forgehand/queue";
 import { agentScope, databaseTime, raiseProblem, type Run, type Tx } from "@forgehand/db";
@@ -56,7 +56,7 @@ export function settingsDigest({ kind, command, env }: AgentConfig): string {
 type AgentPause = { until?: Date; cause?: string; settings?: string; message: string; isNews: boolean };
 
 function pauseForLogin(agent: AgentConfig): AgentPause {
-  const message = `The login of the agent ${agent.name} was refused, so its runs wait. Renew agents.${agent.name}.env and restart, or run \`forgehand unpause\` to try again.`;
+  const message = `The login of the agent ${agent.name} was refused, so its runs wait. Renew agents.${agent.name}.env, or run \`forgehand unpause\` to try again.`;
   return { settings: settingsDigest(agent), message, isNews: true };
 }
 
@@ -75,6 +75,14 @@ async function pauseForProvider(tx: Tx, agent: string, result: Limited): Promise
   return { until, cause, message, isNews: before === 0 };
 }
 
+/** A run keeps the key that it began with, and that one's refusal says nothing of the key that has replaced it. */
+async function hadFormerLogin(config: Context["config"], tx: Tx, run: Run, agent: AgentConfig): Promise<boolean> {
+  const [began] = await tx.$queryRaw<{ digest: string | null }[]>`
+    SELECT progress->>'configDigest' AS digest FROM "RunProgress" WHERE "runId" = ${run.id}`;
+  const former = settingsOfRun(config, began?.digest).agents.get(agent.name);
+  return former !== undefined && settingsDigest(former) !== settingsDigest(agent);
+}
+
 /** Blocks the VM or pauses the agent if the outcome calls for it. True if it does, and that had been done already. */
 export async function holdAfter(context: Context, tx: Tx, run: Run, outcome: RunOutcome): Promise<boolean> {
   const { config, log } = context;
@@ -83,6 +91,7 @@ export async function holdAfter(context: Context, tx: Tx, run: Run, outcome: Run
 
   const agent = config.agents.get(run.agent ?? "");
   if (!agent || (outcome.kind !== "login_expired" && result?.status !== "limited")) return false;
+  if (outcome.kind === "login_expired" && (await hadFormerLogin(config, tx, run, agent))) return false;
   const { message, isNews, ...pause } =
     result?.status === "limited" ? await pauseForProvider(tx, agent.name, result) : pauseForLogin(agent);
   const scope = agentScope(agent.name);

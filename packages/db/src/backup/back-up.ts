@@ -13,10 +13,10 @@ import { listTables, quoted, readSequences, withColumns } from "./catalog.ts";
 import { FORMAT, framesOf, type Manifest } from "./file.ts";
 
 /**
- * The manifest lists the migrations. Leases and back-offs mean nothing once their moment has passed, and a login that
+ * The manifest lists the migrations. Leases, back-offs and replicas mean nothing once their moment has passed, and a login that
  * has been ended must not come back.
  */
-const LEFT_OUT = ["_prisma_migrations", "Lease", "Backoff", "Session"];
+const LEFT_OUT = ["_prisma_migrations", "Lease", "Backoff", "Replica", "Session"];
 
 async function manifestOf(client: pg.Client): Promise<Manifest> {
   const migrations = (await readHistory(client)).map(({ name, checksum }) => ({ name, checksum }));

@@ -6,7 +6,8 @@ import { cleanEntry, type Entry } from "./entry.ts";
 import { createPrettyFormat } from "./pretty-format.ts";
 
 export type LoggerOptions = {
-  secrets: string[];
+  /** A function is asked for each line, and must give the same list until the secrets change. */
+  secrets: string[] | (() => string[]);
   env: NodeJS.ProcessEnv;
   /** Standard error when left out. */
   stream?: { write(line: string): unknown; isTTY?: boolean };
@@ -19,7 +20,7 @@ export function createLogger({ secrets, env, stream }: LoggerOptions): Logger {
   const onTerminal = stream ? stream.isTTY === true : isatty(2);
   const level = choice(env, "FORGEHAND_LOG_LEVEL", LEVELS) ?? "info";
   const formatName = choice(env, "FORGEHAND_LOG_FORMAT", ["json", "pretty"]) ?? (onTerminal ? "pretty" : "json");
-  const redact = createRedactor(secrets);
+  const redact = typeof secrets === "function" ? followingRedactor(secrets) : createRedactor(secrets);
   const format =
     formatName === "pretty"
       ? createPrettyFormat(redact, onTerminal && !env.NO_COLOR && env.TERM !== "dumb")
@@ -37,6 +38,15 @@ export function createLogger({ secrets, env, stream }: LoggerOptions): Logger {
     // Masking the parsed line reaches every field and binding, and cannot break the JSON.
     { write: (line) => void destination.write(format(cleanEntry(JSON.parse(line) as Entry, redact))) },
   );
+}
+
+function followingRedactor(secrets: () => string[]): (text: string) => string {
+  let known = secrets();
+  let redact = createRedactor(known);
+  return (text) => {
+    if (known !== secrets()) [known, redact] = [secrets(), createRedactor(secrets())];
+    return redact(text);
+  };
 }
 
 function choice(env: NodeJS.ProcessEnv, name: string, choices: string[]): string | null {

@@ -8,5 +8,7 @@ export const Grant = z.object({
   hosts: z.array(z.string()),
   /** The package sources that the VM is set up with. Unlike `hosts`, their names may have any address. */
   sources: z.array(z.string()).optional(),
+  /** Names the configuration that the run began with. */
+  configDigest: z.string().nullish(),
 });
 export type Grant = z.infer<typeof Grant>;

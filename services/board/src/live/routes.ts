@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import { errorSchema } from "@forgehand/shared/api";
 import type { Context } from "@forgehand/queue";
 import type { FastifyInstance } from "fastify";
@@ -23,9 +24,14 @@ export function serveEvents(
   const response = { 200: stream, "4xx": errorSchema };
   const schema = { operationId: "watch", summary: "Server-sent events", description: DESCRIPTION, response };
 
+  // These routes close when the configuration changes. Their clients connect again, and are checked against the new one.
+  const open = new Set<Readable>();
+  app.addHook("onClose", async () => open.forEach((events) => events.destroy()));
+
   app.get("/events", { schema, exposeHeadRoute: false }, (request, reply) => {
     const events = feed(credentialOf(request));
     if (!events) throw refusal(429, `This board serves ${MAX_CLIENTS} live clients already. Close some tabs.`);
+    open.add(events.once("close", () => open.delete(events)));
     // The last header stops nginx from holding events back.
     const headers = { "cache-control": "no-store, no-transform", "x-accel-buffering": "no" };
     return reply.type("text/event-stream").headers(headers).send(events);

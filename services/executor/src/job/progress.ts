@@ -13,6 +13,8 @@ export const Progress = z.object({
   start: z.string().optional(),
   /** Where it was launched. Runs that an earlier release began do not say. */
   place: Location.optional(),
+  /** Names the configuration that it began with. Runs that an earlier release began do not say. */
+  configDigest: z.string().optional(),
   /** Null for the project's checks. */
   agent: z.object({ kind: z.string(), program: z.string() }).nullable(),
   /** What its state folder is to be stored under, if it is kept. */
