@@ -129,9 +129,10 @@ test("the refusal of a key that has since been replaced does not pause the agent
 
   // Only the providers' own CLIs can end so, and the executor tells of it with this report.
   await until("the run's start to be recorded", async () => (await world.sql(RUNNING)).length > 0);
+  const end = { run: 1, role: "plan", outcome: { kind: "login_expired", reason: "401" }, usage: null, work: null };
   await world.sql(`
     INSERT INTO "ExecutorReport" (vm, "runId", payload)
-    SELECT 'local', id, '{"type": "ended", "outcome": {"kind": "login_expired"}}' FROM (${RUNNING}) AS run`);
+    SELECT 'local', id, '${JSON.stringify({ type: "ended", end })}' FROM (${RUNNING}) AS run`);
   await issue.waitsFor("approval");
   expect(world.log()).not.toContain("was refused, so its runs wait");
 });

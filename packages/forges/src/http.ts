@@ -68,8 +68,8 @@ export function forgeHttp(
   const dispatcher = openDispatcher(caFile);
   const name = `The forge "${forge.name}" at ${forge.url}`;
   const badCredentials = forge.app
-    ? `${name} refuses the App. Check forges.${forge.name}.app against the App's id and private key, and this machine's clock, and restart.`
-    : `${name} refuses the token. Make a new one for the bot's account, set it as forges.${forge.name}.token, and restart.`;
+    ? `${name} refuses the App. Check forges.${forge.name}.app against the App's id and private key, and this machine's clock.`
+    : `${name} refuses the token. Make a new one for the bot's account, and set it as forges.${forge.name}.token.`;
 
   async function send({
     method,

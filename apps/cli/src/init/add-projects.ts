@@ -130,6 +130,8 @@ export async function addProjects(
     await addWebhooks(dialog, session, [...found], { target, secret: forgeConfig.webhookSecret, adminToken });
   }
   if (added.length === 0) return;
-  dialog.say(`\nNext: run \`${commandLine("doctor", flags.config, env)}\`, and restart Forgehand.`);
+  dialog.say(
+    `\nNext: run \`${commandLine("doctor", flags.config, env)}\`. A running Forgehand applies the change by itself.`,
+  );
   for (const repo of found) dialog.say(`To start work in ${repo}, ${howToStart(session, repo)}`);
 }

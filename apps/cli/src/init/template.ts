@@ -33,7 +33,7 @@ export function renderConfig(file: string, answers: Answers): string {
   const variables = Object.entries(agent.env).map(([name, reference]) => `      ${name}: ${reference}`);
   const lines = [
     `# yaml-language-server: $schema=${seenFrom(file, assetPath("forgehand.schema.json"))}`,
-    "# Secrets are in the .env beside this file. After a change, run `forgehand doctor` and restart.",
+    "# Secrets are in the .env beside this file. A saved change applies by itself, and `forgehand doctor` tries it.",
     "",
     caFile ? [`caFile: ${yamlValue(seenFrom(file, caFile))}`, ""] : [],
     serverLines.length > 0 ? ["server:", ...serverLines, ""] : [],

@@ -88,8 +88,7 @@ export function matrixHttp(config: MatrixConfig, caFile: string | null): Http {
   }
 
   function remedyFor(status: number, errcode: string): string {
-    if (status === 401)
-      return `Make a new token for the bot's account, set it as chats.${config.name}.token, and restart.`;
+    if (status === 401) return `Make a new token for the bot's account, and set it as chats.${config.name}.token.`;
     if (status === 413) return "Let the proxy in front of the homeserver pass requests of 64 KB.";
     if (errcode === "" || errcode === "M_UNRECOGNIZED") return checkUrl;
     return `Check that the bot is a member of ${config.room}, and that its power level lets it post and react.`;

@@ -102,7 +102,7 @@ export function slackApi(config: SlackConfig, caFile: string | null): Api {
       async self() {
         if (self) return self;
         const { user_id, bot_id } = await api.call("auth.test", {}, Identity);
-        const remedy = `Set chats.${config.name}.botToken to the Bot User OAuth Token (xoxb-…), and restart.`;
+        const remedy = `Set chats.${config.name}.botToken to the Bot User OAuth Token (xoxb-…).`;
         if (!bot_id) throw refused(config, "has a person's token where the bot's belongs", remedy);
         self = { userId: user_id, botId: bot_id };
         return self;

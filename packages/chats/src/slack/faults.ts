@@ -25,10 +25,10 @@ export function unanswered(config: SlackConfig, method: string, why: string): Fa
 
 function remedyFor({ name, room }: SlackConfig, method: string, error: string, needed: unknown): string {
   if (method === "apps.connections.open" && (BAD_TOKEN.test(error) || error === "missing_scope")) {
-    return `Make an app-level token (xapp-…) with connections:write under the app's Basic Information, set it as chats.${name}.appToken, and restart.`;
+    return `Make an app-level token (xapp-…) with connections:write under the app's Basic Information, and set it as chats.${name}.appToken.`;
   }
   if (BAD_TOKEN.test(error)) {
-    return `Copy the Bot User OAuth Token (xoxb-…) from the app's OAuth & Permissions, set it as chats.${name}.botToken, and restart.`;
+    return `Copy the Bot User OAuth Token (xoxb-…) from the app's OAuth & Permissions, and set it as chats.${name}.botToken.`;
   }
   switch (error) {
     case "not_in_channel":
@@ -38,7 +38,7 @@ function remedyFor({ name, room }: SlackConfig, method: string, error: string, n
     case "missing_scope":
       return `Add ${typeof needed === "string" ? `the bot scope ${needed}` : "the manifest's bot scopes"} under the app's OAuth & Permissions, and reinstall the app.`;
     case "is_archived":
-      return `Unarchive the channel ${room}, or set chats.${name}.channel to another and restart.`;
+      return `Unarchive the channel ${room}, or set chats.${name}.channel to another.`;
     default:
       return `Look up ${error} in Slack's reference for ${method}, and check who may post in the channel.`;
   }

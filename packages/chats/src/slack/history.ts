@@ -33,7 +33,7 @@ async function read(api: Api, method: string, args: object, maxPages: number) {
 async function readAll(api: Api, method: string, args: object): Promise<Message[]> {
   const { messages, whole } = await read(api, method, args, MAX_PAGES);
   if (whole) return messages;
-  const remedy = `Give Forgehand a quieter channel: set chats.${api.config.name}.channel, and restart.`;
+  const remedy = `Give Forgehand a quieter channel: set chats.${api.config.name}.channel.`;
   throw refused(api.config, `has more than ${MAX_PAGES} pages of ${method} to read at once`, remedy);
 }
 

@@ -70,7 +70,7 @@ function appCredentials(client: Client, { id, privateKey }: ForgeApp): Credentia
       // An unknown App gets a 404 too, which must not pass for a repository that is gone.
       if (isRefusal(error, 404) && error.reasons.includes("Integration not found")) {
         throw new Fault("forge_bad_token", `${client.config.url} has no App with the id ${id}.`, {
-          remedy: `Set forges.${client.config.name}.app.id to the App ID or the Client ID, and restart.`,
+          remedy: `Set forges.${client.config.name}.app.id to the App ID or the Client ID.`,
           transient: true,
         });
       }

@@ -58,7 +58,7 @@ export const loginRefused = (item: Live, reason: string) =>
   sentences(
     `The agent's login was refused while I was ${doing(item)}: ${quoted(reason)}.`,
     workIsKept(item),
-    "Renew its key or token in the configuration and restart Forgehand, or reply `continue` to try again.",
+    "Renew its key or token in the configuration, or reply `continue` to try again.",
   );
 
 export const notParked = (branch: string, refusal: string) =>

@@ -21,7 +21,7 @@ const PAST_THE_PROXY =
 const OBSTACLES: [sign: RegExp, advice: string][] = [
   [
     /SELF_SIGNED_CERT|UNABLE_TO_VERIFY_LEAF|unable to get local issuer|self.signed certificate|certificate verif(?:y|ication) failed|signed by unknown authority|UnknownIssuer/i,
-    "The run did not trust a server's certificate. If a private CA signed it, set `caFile` to that CA's certificate, and restart Forgehand.",
+    "The run did not trust a server's certificate. If a private CA signed it, set `caFile` to that CA's certificate.",
   ],
   [
     /502 Bad Gateway|tunnel failed, response 502|502 from proxy|Forgehand could not reach/i,
