@@ -79,8 +79,23 @@ test("a configuration that a service refuses is taken back, and tried again late
   save(SAMPLE);
   failures.push("The database is still away.");
   await look(22);
-  expect(applied).toHaveLength(5);
+  expect(applied).toHaveLength(4);
   expect(reloader.state().troubles).toEqual([]);
+});
+
+test("tries of a refused configuration grow rarer, since each one starts the services again", async () => {
+  const { save, look, applied, failures } = watching();
+  save(withProject("base: trunk"));
+  for (const [looks, total] of [
+    [2, 2],
+    [20, 4],
+    [39, 4],
+    [1, 6],
+  ]) {
+    failures.splice(0, 1, "No sandbox.");
+    await look(looks);
+    expect(applied).toHaveLength(total);
+  }
 });
 
 test("replaced secrets stay masked, and a run finds the settings that it began with", async () => {

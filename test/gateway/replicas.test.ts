@@ -27,7 +27,7 @@ test("a grant is void from the moment that its run's end is reported, and its to
   const data = { itemId: item.id, number: 1, vm: "local", role: "plan", spec: {}, state: "admitted" };
   const { id: runId } = await db.run.create({ data });
   const token = newGrantToken();
-  const grant = Grant.parse({ runId, project: "demo", agent: "coder", hosts: [], sources: [] });
+  const grant = Grant.parse({ runId, project: "demo", agent: "coder", hosts: [], sources: [], configDigest: "digest" });
   await storeGrant(db, token, grant);
   const report = (type) => db.executorReport.create({ data: { vm: "local", runId, payload: { type } } });
   const look = async () => [await findGrant(db, token), await liveRuns(db, [runId])];

@@ -4,6 +4,8 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { stringify } from "yaml";
+import { joinRoom } from "../chat/chat-world.ts";
+import { startRoom } from "../chat/matrix/room.ts";
 import { freePort, until } from "../support/until.ts";
 import { SERVER_TOKEN, test } from "../support/world.ts";
 
@@ -98,6 +100,21 @@ test("a run under way keeps its connection, key and limits when .env changes, an
   await issue.approve();
   await until("the next run's request", () => model.calls[2]);
   expect(model.calls.map(({ key }) => key.split("-")[1])).toEqual(["first", "first", "second"]);
+});
+
+test("a chat that is added is heard, and is still heard once after another change", { tags: "long" }, async ({
+  world,
+}) => {
+  await world.up();
+  const room = await joinRoom(world, startRoom);
+  await applying(world, () => world.saveConfig());
+  await room.isHeard();
+  await room.catchesUp();
+
+  world.config.logRetention = "7d";
+  await applying(world, () => world.saveConfig());
+  await room.catchesUp();
+  expect(await room.topLevel()).toHaveLength(2);
 });
 
 test("replicas with different files show as a problem until they agree", { tags: "long" }, async ({ world }) => {

@@ -6,6 +6,7 @@ import { createRedactor } from "@forgehand/shared/text";
 
 /** The cause of a failure may lie outside the files, as a database that is away does. */
 const LOOKS_BETWEEN_TRIES = 20;
+const MAX_LOOKS_BETWEEN_TRIES = 1_200;
 
 type Needs = {
   log: Logger;
@@ -36,6 +37,7 @@ export function createReloader(first: Config, { log, load, apply }: Needs): Relo
   let isWhole = true;
   let troubles: string[] = [];
   let looksUntilTry = Infinity;
+  let refusals = 0;
   // The first looks read the files once more, since they may have been saved while the process started.
   let [seen, read] = ["", ""];
 
@@ -43,6 +45,16 @@ export function createReloader(first: Config, { log, load, apply }: Needs): Relo
     isWhole = false;
     await apply(next);
     [inForce, isWhole] = [next, true];
+  }
+
+  async function goBack(secrets: string[]): Promise<void> {
+    try {
+      await putInForce({ ...inForce, secrets });
+      // Each try starts the services again.
+      looksUntilTry = Math.min(LOOKS_BETWEEN_TRIES * 2 ** refusals++, MAX_LOOKS_BETWEEN_TRIES);
+    } catch (err) {
+      log.warn({ err }, "The services could not go back to the configuration in force. They will try again.");
+    }
   }
 
   async function reload(isAsked: boolean): Promise<void> {
@@ -64,9 +76,7 @@ export function createReloader(first: Config, { log, load, apply }: Needs): Relo
       troubles = [`The saved configuration cannot be applied, so the one before it stays in force.\n${reason}`];
       looksUntilTry = LOOKS_BETWEEN_TRIES;
       if (isWhole) return;
-      await putInForce({ ...inForce, secrets }).catch((err: unknown) =>
-        log.warn({ err }, "The services could not go back to the configuration in force. They will try again."),
-      );
+      await goBack(secrets);
     }
   }
 
@@ -78,6 +88,7 @@ export function createReloader(first: Config, { log, load, apply }: Needs): Relo
       seen = stamps;
       looksUntilTry--;
       if (!isAsked && !(isAtRest && (stamps !== read || looksUntilTry <= 0))) return;
+      if (stamps !== read) refusals = 0;
       read = stamps;
       await reload(isAsked);
     },
