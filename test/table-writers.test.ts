@@ -13,6 +13,7 @@ const OWNERS = {
   Counter: "queue",
   Gateway: "gateway",
   Grant: "executor",
+  ItemSearch: "gate",
   Lease: "queue",
   LfsObject: "executor",
   OperatorToken: "cli",

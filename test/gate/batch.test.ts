@@ -1,4 +1,4 @@
-import { connect } from "@forgehand/db";
+import { connect, listItems } from "@forgehand/db";
 import pg from "pg";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { load, SAMPLE } from "../config/sample.ts";
@@ -58,6 +58,27 @@ async function gateWithItems(chats = []) {
   const failures = async () => (await db.event.findMany({ where: { handledAt: null } })).map((event) => event.failures);
   return { url, db, add, drain, notesOf, failures, nextKey: () => `k${keys + 1}` };
 }
+
+test("an item is indexed when it starts, and again only when its words change", async () => {
+  const { db, add, drain } = await gateWithItems();
+  const found = async (q) => (await listItems(db, load(SAMPLE), { q })).items.map(({ id }) => id);
+  const written = () => db.$queryRaw`SELECT xmin::text FROM "ItemSearch" ORDER BY "itemId"`;
+  const edited = (words) => ({ type: "issue.read", issue: { ...ISSUE, brief: { ...ISSUE.brief, ...words } } });
+  expect(await found(ISSUE.brief.title)).toEqual(["c", "b", "a"]);
+
+  const before = await written();
+  await add("a", note("A note."));
+  await drain();
+  expect(await written()).toEqual(before);
+
+  await add("a", edited({ title: "Zebra" }));
+  await add("b", edited({ body: "Zebra quokka" }));
+  await drain();
+  expect(await found("zebra")).toEqual(["b", "a"]);
+  await add("b", edited({ body: "Quokka" }));
+  await drain();
+  expect([await found("zebra"), await found("quokka")]).toEqual([["a"], ["b"]]);
+});
 
 async function holding(url, sql) {
   const client = new pg.Client(url).on("error", () => {});

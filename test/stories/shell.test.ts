@@ -190,6 +190,8 @@ test("an MCP client lists, reads and answers, and approves only with the flag", 
   expect(await trusted.call("approve", { item, rev: 3 })).toMatchObject({ outcome: "accepted" });
   expect((await mcp.call("list_waiting")).items).toEqual([]);
   expect((await mcp.call("list_items", { stage: "working" })).items).toMatchObject([{ issue: 1 }]);
+  expect((await mcp.call("list_items", { q: "DEMO#1" })).items).toMatchObject([{ issue: 1 }]);
+  expect((await mcp.call("list_items", { q: "quokka" })).items).toEqual([]);
   expect((await mcp.call("read_item", { item })).ledger).toMatchObject([
     { rev: 1, answeredBy: "lead", answeredIn: "MCP" },
     { rev: 2, answeredBy: "lead", answeredIn: "MCP" },

@@ -53,6 +53,13 @@ async function goOn(world, fixture) {
   // The gate handles what was waiting. Then it works each item out afresh, and comes to what the release showed.
   await world.serve(["gate"]);
   await allHandled();
+  for (const { id, title, issue } of fixture.items) {
+    const q = encodeURIComponent(`${title.toUpperCase()} #${issue}`);
+    expect(await world.api(`/api/items?q=${q}`), title).toEqual({
+      items: [expect.objectContaining({ id })],
+      next: null,
+    });
+  }
   await none(`"ChatEvent" WHERE stage = 'room'`);
   for (const item of fixture.items)
     expect(await say(item, "status"), item.title).toMatchObject({ outcome: "answered" });

@@ -19,6 +19,11 @@ export function parseTokenName(text: string): string {
   throw new InvalidArgumentError("A name is one line of up to 100 characters.");
 }
 
+export function parseSearch(text: string): string {
+  if (text.trim() !== "" && text.length <= 200) return text;
+  throw new InvalidArgumentError("Give a word or a number to look for, in at most 200 characters.");
+}
+
 export function parseCap(text: string): number | "none" {
   if (text === "none") return text;
   if (/^\d{1,9}(\.\d{1,9})?$/.test(text) && Number(text) > 0) return Number(text);

@@ -3,7 +3,16 @@ import { setFlagsFromString } from "node:v8";
 import { packageVersion } from "@forgehand/system/assets";
 import { explain, isFault } from "@forgehand/shared/fault";
 import { Argument, Command, CommanderError, Option } from "commander";
-import { collect, parseCap, parseLast, parsePort, parseRun, parseSeconds, parseTokenName } from "./arguments.ts";
+import {
+  collect,
+  parseCap,
+  parseLast,
+  parsePort,
+  parseRun,
+  parseSearch,
+  parseSeconds,
+  parseTokenName,
+} from "./arguments.ts";
 import { visible } from "./output/text.ts";
 import { SERVICE_NAMES } from "./services.ts";
 
@@ -113,6 +122,7 @@ program
   .command("status")
   .description("show what waits for a person and what is under way, or one item")
   .argument("[item]", "project#issue, or the item's id")
+  .option("--search <text>", "list the items whose title, text or number match", parseSearch)
   .option("--json", "print JSON")
   .action(lazy(async () => (await import("./commands/status.ts")).status));
 

@@ -16,6 +16,11 @@ export const itemInput = z.string().min(1).max(200).describe("project#issue, suc
 
 const annotations = { readOnlyHint: true, openWorldHint: true };
 const filter = {
+  q: z
+    .string()
+    .max(200)
+    .optional()
+    .describe('Only those whose title or text has all of these words. Also takes "a phrase", #12 and project#12'),
   project: z.string().optional().describe("Only this project's"),
   owner: z.string().optional().describe("Only those that this operator started"),
   cursor: z.string().optional().describe("The `next` of the page before"),
@@ -50,9 +55,9 @@ export function addReadingTools(server: McpServer, client: Client, read: ReadAsk
   server.registerTool(
     "list_items",
     {
-      title: "List items",
+      title: "List or search items",
       description:
-        "Lists items, finished ones included, newest first and 100 a page. An item is the work on one issue.",
+        "Lists items, finished ones included, newest first and 100 a page. Give `q` to search by title, text or number. An item is the work on one issue.",
       inputSchema: { ...filter, stage: z.enum(STAGES).optional() },
       annotations,
     },

@@ -34,6 +34,8 @@ export * from "./repositories.ts";
 export * from "./requests.ts";
 export * from "./run-log.ts";
 export * from "./schedules.ts";
+export { unindexedItems } from "./search/find.ts";
+export { searchEntry } from "./search/terms.ts";
 export * from "./set-aside.ts";
 export * from "./spend.ts";
 export * from "./tokens.ts";

@@ -14,6 +14,7 @@ import { storable } from "./json.ts";
 import { boundedUsage } from "./usage.ts";
 import { Prisma, type Repository } from "./generated/client.ts";
 import { projectOf } from "./repositories.ts";
+import { findMatches, unindexedItems } from "./search/find.ts";
 import { SET_ASIDE } from "./set-aside.ts";
 
 const PAGE_SIZE = 100;
@@ -33,6 +34,8 @@ const STANDINGS = {
 export type Standing = keyof typeof STANDINGS;
 
 export type ItemQuery = {
+  /** Words to search for. */
+  q?: string;
   project?: string;
   stage?: Stage;
   owner?: string;
@@ -70,17 +73,21 @@ function summaryOf({ view }: Row): ItemSummary {
   return { ...summary, spent: boundedUsage(summary.spent) };
 }
 
-/** One page, newest first. Pass `next` as the `cursor` for the page after it. */
+/** One page, newest first. Pass `next` as the `cursor` for the page after it. A search is `incomplete` while older items await indexing. */
 export async function listItems(
   tx: Tx,
   config: Config,
   query: ItemQuery,
-): Promise<{ items: ItemView[]; next: string | null }> {
+): Promise<{ items: ItemView[]; next: string | null; incomplete?: true }> {
   const { limit = PAGE_SIZE } = query;
+  const q = query.q?.trim();
+  const isIncomplete = q && (await unindexedItems(tx, 1)).length > 0;
+  const filter = await whereOf(tx, query);
+  const where = q ? sql`i.id = ANY(${await findMatches(tx, q, filter, limit + 1)}::text[])` : filter;
   const rows = await tx.$queryRaw<Row[]>`
     SELECT page.*, r.project, r.forge, r."configuredAs", page.id IN (SELECT "itemId" FROM (${SET_ASIDE}) s) AS "setAside"
     FROM (SELECT i.id, i."repositoryId", i.origin->>'kind' AS origin, i.issue, i.view, i."updatedAt" FROM "Item" i
-      WHERE ${await whereOf(tx, query)} ORDER BY i.id DESC LIMIT ${limit + 1}) page
+      WHERE ${where} ORDER BY i.id DESC LIMIT ${limit + 1}) page
     JOIN "Repository" r ON r.id = page."repositoryId" ORDER BY page.id DESC`;
   const items = rows.slice(0, limit).map((row) => ({
     id: row.id,
@@ -92,7 +99,11 @@ export async function listItems(
     frozen: projectOf(config, row) === null,
     setAside: row.setAside,
   }));
-  return { items, next: rows.length > limit ? (items.at(-1)?.id ?? null) : null };
+  return {
+    items,
+    next: rows.length > limit ? (items.at(-1)?.id ?? null) : null,
+    ...(isIncomplete && { incomplete: true }),
+  };
 }
 
 export async function countItems(

@@ -15,6 +15,7 @@ import { type Advanced, advanceItem, itemOf } from "./advance-item.ts";
 import { type Claimed, claimItems, type Wanted } from "./claim.ts";
 import { DECIDING, dueEvents, dueAfterFailure } from "./inbox.ts";
 import { openOutbox } from "./outbox.ts";
+import { hasNewWords, indexItems } from "./search-index.ts";
 import { memoryOf } from "./state/memory.ts";
 import { StoredItem } from "./state/stored.ts";
 import { summarize } from "./state/summary.ts";
@@ -56,6 +57,7 @@ async function decideBatch({ config }: Context, tx: Tx, wanted: Wanted, inHand: 
   const due = await dueEvents(tx, config, untroubled, wanted.alone ? 1 : EVENTS_PER_ITEM);
   const outbox = openOutbox(tx);
   const all: Advanced[] = [];
+  const reworded: string[] = [];
   const deadline = performance.now() + DECIDING_MS;
   for (const row of inHand.rows) {
     const read = () => itemOf(config, row);
@@ -64,11 +66,14 @@ async function decideBatch({ config }: Context, tx: Tx, wanted: Wanted, inHand: 
     inHand.eventId = events[0]?.id;
     const item = read();
     if (!item) continue;
-    all.push(await advanceItem({ config, tx, outbox }, row, item, events));
+    const advanced = await advanceItem({ config, tx, outbox }, row, item, events);
+    all.push(advanced);
+    if (hasNewWords(item, advanced.item)) reworded.push(row.id);
     if (!row.troubled && performance.now() > deadline) break;
   }
   await outbox.flush();
   await storeItems(tx, all);
+  await indexItems(tx, config, reworded);
   return { all, wakeUps: outbox.wakeUps() };
 }
 

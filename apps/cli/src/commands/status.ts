@@ -9,20 +9,23 @@ import {
   readSheet,
   type Standing,
   requireItem,
+  unindexedItems,
 } from "@forgehand/db";
+import { Fault } from "@forgehand/shared/fault";
 import type { CommonOptions } from "../config.ts";
-import { itemDetails, overview } from "../output/status.ts";
+import { itemDetails, matches, overview } from "../output/status.ts";
 import { asJson } from "../output/text.ts";
 import { masked, type Reader, reading } from "./reading.ts";
 
 const MAX_PAGES = 1_000;
 const PAGE_SIZE = 1_000;
+const MATCHES_SHOWN = 50;
 
-async function allItems({ db, config }: Reader): Promise<ItemView[]> {
+async function allItems({ db, config }: Reader, q?: string): Promise<ItemView[]> {
   const items: ItemView[] = [];
   let cursor: string | undefined;
   for (let pages = 0; pages < MAX_PAGES; pages++) {
-    const page = await listItems(db, config, { cursor, limit: PAGE_SIZE });
+    const page = await listItems(db, config, { q, cursor, limit: PAGE_SIZE });
     items.push(...page.items);
     if (!page.next) break;
     cursor = page.next;
@@ -61,6 +64,26 @@ async function report(reader: Reader, reference: string | undefined, json = fals
   return itemDetails(item, masked(reader, await readSheet(reader.db, item.id)), open);
 }
 
-export async function status(reference: string | undefined, options: CommonOptions): Promise<void> {
-  console.log(await reading(options, (reader) => report(reader, reference, options.json)));
+async function found(reader: Reader, q: string, json = false): Promise<string> {
+  if ((await unindexedItems(reader.db, 1)).length > 0)
+    console.error(
+      "Some matches may be missing: older items are still to be indexed, which Forgehand does while it runs.",
+    );
+  if (json) return asJson(masked(reader, { items: await allItems(reader, q) }));
+  return matches(masked(reader, await listItems(reader.db, reader.config, { q, limit: MATCHES_SHOWN })));
+}
+
+export async function status(
+  reference: string | undefined,
+  options: CommonOptions & { search?: string },
+): Promise<void> {
+  const { search, json } = options;
+  if (search && reference !== undefined) {
+    throw new Fault("bad_usage", "`status` takes an item or --search, not both.", {
+      remedy: 'Put several words in quotes, as in --search "login page".',
+    });
+  }
+  console.log(
+    await reading(options, (reader) => (search ? found(reader, search, json) : report(reader, reference, json))),
+  );
 }

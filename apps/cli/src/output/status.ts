@@ -80,6 +80,12 @@ export function overview({ problems, requests, schedules, ...glance }: Glance): 
   ].join("\n\n");
 }
 
+export function matches({ items, next }: { items: ItemView[]; next: string | null }): string {
+  if (items.length === 0) return "No item matches.";
+  const rest = next ? ["More items match. Add a word, or use `--json` for all of them."] : [];
+  return [...section("Matches", { items, total: items.length }), ...rest].join("\n\n");
+}
+
 /** The open ask is printed whole, since the words that approve it are. */
 export function itemDetails(item: ItemView, sheet: ItemSheet, open?: AskView): string {
   const { approval, milestones, options, refusedHosts, allowedHosts, evidence } = sheet;

@@ -1,8 +1,9 @@
 import type { ItemView } from "@forgehand/shared/domain";
+import { Badge } from "@mantine/core";
 import { memo } from "react";
 import { sheetLink } from "../data/address.ts";
 import { Ago } from "../text/ago.tsx";
-import { cost, hasEnded, labelOf } from "../text/words.ts";
+import { cost, hasEnded, labelOf, STAGE_LOOKS } from "../text/words.ts";
 import { Flags, PullLink } from "./item-parts.tsx";
 
 function activity({ stage, milestone }: ItemView): string {
@@ -10,7 +11,7 @@ function activity({ stage, milestone }: ItemView): string {
   return stage === "reviewing" ? "In review" : `Building${milestone ? ` milestone ${milestone}` : ""}`;
 }
 
-export const Card = memo(function Card({ item }: { item: ItemView }) {
+export const Card = memo(function Card({ item, showsStage }: { item: ItemView; showsStage?: boolean }) {
   const isBusy = !item.waitingFor && !hasEnded(item) && !item.frozen && !item.setAside;
   const spent = cost(item.spent);
   return (
@@ -23,6 +24,7 @@ export const Card = memo(function Card({ item }: { item: ItemView }) {
         {item.title}
       </a>
       <div className="flags">
+        {showsStage && !isBusy && <Badge color="gray">{STAGE_LOOKS[item.stage].name}</Badge>}
         <Flags item={item} />
         {isBusy && <span className="busy">{activity(item)}</span>}
       </div>

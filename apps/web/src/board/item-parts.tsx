@@ -1,7 +1,7 @@
 import type { ItemView, Pull } from "@forgehand/shared/domain";
 import { Badge, Button } from "@mantine/core";
 import { GitMergeIcon, GitPullRequestClosedIcon, GitPullRequestIcon } from "@primer/octicons-react";
-import type { useItems } from "../data/queries.ts";
+import type { UseInfiniteQueryResult } from "@tanstack/react-query";
 import { outsideLink } from "../text/visible.ts";
 import { waitsForPerson, waitText } from "../text/words.ts";
 
@@ -33,7 +33,7 @@ export function Flags({ item }: { item: ItemView }) {
 }
 
 /** The end of a list: more of it, or why it could not be read. */
-export function ListEnd({ list }: { list: ReturnType<typeof useItems> }) {
+export function ListEnd({ list }: { list: UseInfiniteQueryResult }) {
   if (list.error && !list.data) return <p className="empty">{list.error.message}</p>;
   if (!list.hasNextPage) return null;
   return (

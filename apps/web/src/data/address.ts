@@ -1,7 +1,7 @@
 import { type MouseEvent, useSyncExternalStore } from "react";
 import { createStore } from "./store.ts";
 
-type Name = "view" | "project" | "item";
+type Name = "view" | "project" | "q" | "stage" | "owner" | "item";
 type Changes = Partial<Record<Name, string | null>>;
 
 const search = createStore(location.search);
@@ -19,8 +19,8 @@ function addressWith(changes: Changes, url = new URL(location.href)): string {
   return url.href;
 }
 
-export function go(changes: Changes): void {
-  history.pushState(null, "", addressWith(changes));
+export function go(changes: Changes, { replace = false } = {}): void {
+  history[replace ? "replaceState" : "pushState"](null, "", addressWith(changes));
   search.set(location.search);
 }
 

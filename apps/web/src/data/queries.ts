@@ -42,6 +42,22 @@ export function useItems(of: List["of"], first: number) {
   });
 }
 
+/** The items that the address's words and filters select. The last results stay while the next are fetched. */
+export function useSearch() {
+  const filter = { q: useParam("q"), project: useParam("project"), stage: useParam("stage"), owner: useParam("owner") };
+  return useInfiniteQuery({
+    queryKey: ["search", filter],
+    initialPageParam: "",
+    queryFn: ({ pageParam: cursor }) => get<Page>("items", { ...filter, cursor, limit: LATER_PAGE }),
+    getNextPageParam: (page) => page.next,
+    placeholderData: (previous) => previous,
+    // No event says that older items have been indexed.
+    refetchInterval: ({ state }) =>
+      (state.error ? !isRefusal(state.error) : Boolean(state.data?.pages[0]?.incomplete)) && 5_000,
+    gcTime: 0,
+  });
+}
+
 /** A sheet that is opened again must not start from an old plan, so nothing is kept once it closes. */
 export const useItem = (id: string) =>
   useQuery({ queryKey: ["item", id], queryFn: () => get<ItemDetail>(`items/${encodeURIComponent(id)}`), gcTime: 0 });

@@ -49,6 +49,8 @@ export function itemChanged(item: ItemView): void {
   const before = queries(["list"])
     .map((query) => updateList(query, item))
     .find(Boolean);
+  // Only the server knows whether its text matches.
+  refresh("search");
   if (before?.stage !== item.stage || before.waitingFor !== item.waitingFor) refresh("overview");
   if (JSON.stringify(before?.spent) !== JSON.stringify(item.spent)) refresh("usage");
   for (const query of queries(["item"])) {

@@ -113,6 +113,9 @@ export const itemRoutes = {
     url: "/items",
     summary: "Items, newest first, up to 100 a page",
     querystring: z.object({
+      q: optional(z.string().max(200)).describe(
+        'Words that the title or text must all have, "a phrase", #12 or project#12',
+      ),
       project: optional(name),
       stage: optional(z.enum(STAGES)),
       owner: optional(name),
@@ -124,6 +127,10 @@ export const itemRoutes = {
       200: z.object({
         items: z.array(itemSchema),
         next: z.string().nullable().describe("The `cursor` of the next page"),
+        incomplete: z
+          .literal(true)
+          .optional()
+          .describe("Older items are still being indexed, so a search may miss some"),
       }),
     },
   },
