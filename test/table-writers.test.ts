@@ -17,6 +17,7 @@ const OWNERS = {
   Lease: "queue",
   LfsObject: "executor",
   OperatorToken: "cli",
+  Merge: "intake",
   Pause: "vm",
   RefusedHost: "gateway",
   Replica: "cli",

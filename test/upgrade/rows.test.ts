@@ -1,5 +1,5 @@
 import { restore } from "@forgehand/db/backup";
-import { migrate } from "@forgehand/db";
+import { connect, migrate, readOutcomes } from "@forgehand/db";
 import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { readMigrations } from "../../packages/db/src/migrate.ts";
 import { createDatabase, query } from "../support/postgres.ts";
@@ -40,6 +40,17 @@ describe.each(RELEASES)("what release %s stored", (release) => {
         .slice(history.length),
     );
     for (const [table, rows] of Object.entries(tables)) await expectRows(url, table, rows);
+  });
+
+  test("counts in the outcomes, with merges whose commits are still to be read", async () => {
+    const url = await emptyDatabase();
+    await restore(url, backup);
+    const db = connect(url, 60_000);
+    const { total } = await readOutcomes(db, { since: "2000-01-01" }, String).finally(() => db.$disconnect());
+    const merged = tables.Event.filter(({ type, payload }) => type === "pull.changed" && payload.state === "merged");
+    expect(merged.length).toBeGreaterThan(0);
+    expect(total).toMatchObject({ opened: tables.PullRequest.length, merged: merged.length, mergedUnedited: 0 });
+    expect(total).toMatchObject({ mergedUnknown: merged.length, medianHoursToMerge: expect.any(Number) });
   });
 
   test("comes back from its backup with every row but the leases, and each live item is told", async () => {

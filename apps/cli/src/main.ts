@@ -151,6 +151,14 @@ program
   .action(lazy(async () => (await import("./commands/usage.ts")).usage));
 
 program
+  .command("report")
+  .description("show what became of the pull requests, how long they took and what they cost")
+  .option("--since <when>", "a day as YYYY-MM-DD, or a duration such as 7d or 12h (default: 30d)")
+  .addOption(new Option("--by <what>", "what to compare").choices(["project", "agent"]).default("project"))
+  .option("--json", "print JSON, as /api/outcomes does")
+  .action(lazy(async () => (await import("./commands/report.ts")).report));
+
+program
   .command("eval")
   .description("try agents on the repository's own merged fixes, writing nothing to the forge")
   .argument("<project>", "a configured project")

@@ -12,6 +12,8 @@ async function nameOf(tx: Tx, queue: QueueName, group: string): Promise<string> 
   switch (queue) {
     case "poll":
       return group;
+    case "merges":
+      return `The record of merges in ${group}`;
     case "hear":
       return `The chat ${group}`;
     case "vm":

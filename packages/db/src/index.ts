@@ -6,6 +6,7 @@ export type {
   ChatEvent,
   WorkRequest,
   Effect as EffectRow,
+  Merge,
   PullRequest,
   Repository,
   Run,
@@ -26,6 +27,7 @@ export * from "./items.ts";
 export * from "./json.ts";
 export { expectMigrated, migrate } from "./migrate.ts";
 export * from "./vm-commands.ts";
+export { readOutcomes } from "./outcomes/index.ts";
 export * from "./persons-pull.ts";
 export * from "./problems.ts";
 export * from "./replicas.ts";

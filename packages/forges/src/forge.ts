@@ -24,6 +24,7 @@ export type Forge = {
 
 export type ForgeRepository = IssueApi &
   PullApi &
+  HistoryApi &
   ReviewApi &
   CiApi & {
     /** Ask before each transfer, since the credentials may expire. */
@@ -81,6 +82,18 @@ export type PullApi = {
   /** Does nothing to a pull request that is no draft. */
   endDraft(number: number): Promise<void>;
 };
+
+export type HistoryApi = {
+  findTip(branch: string): Promise<string | null>;
+  /** The commits that lead to `tip`, newest first. It ends after the page that holds one that is `enough`. */
+  listCommits(tip: string, enough: (commit: ListedCommit) => boolean): Promise<ListedCommit[]>;
+  /** A merged pull request with its own commits, as they were before any squash. `commit` is as of a `MergedPull`. */
+  findMerge(
+    number: number,
+  ): Promise<{ title: string; baseBranch: string; commit: string | null; commits: ListedCommit[] } | null>;
+};
+
+export type ListedCommit = { id: string; parents: string[]; message: string };
 
 export type ReviewApi = {
   /** Oldest first. Others' pending reviews are left out. */

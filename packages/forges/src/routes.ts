@@ -12,7 +12,7 @@ export type Query = Record<string, string>;
 export type Api = {
   call(method: Request["method"], path: string, json?: object): Promise<Response>;
   /** Every row of a paged list, once. `enough` ends it early, after the page that holds such a row. */
-  list<T extends { id: number }>(
+  list<T extends { id: number | string }>(
     path: string,
     query: Query,
     row: z.ZodType<T>,

@@ -1,6 +1,15 @@
 import { packageVersion } from "@forgehand/system/assets";
+import { createRedactor } from "@forgehand/shared/text";
 import type { Context } from "@forgehand/queue";
-import { countItems, listProblems, listSchedules, listUsage, projectScope, storable } from "@forgehand/db";
+import {
+  countItems,
+  listProblems,
+  listSchedules,
+  listUsage,
+  projectScope,
+  readOutcomes,
+  storable,
+} from "@forgehand/db";
 import type { FastifyInstance } from "fastify";
 import { refuseOn } from "./refusal.ts";
 import { serve } from "./serve.ts";
@@ -9,6 +18,7 @@ import { listSetAside } from "./set-aside.ts";
 /** What is read across items. */
 export function serveOverview(app: FastifyInstance, { config, db }: Context): void {
   const version = packageVersion();
+  const redact = createRedactor(config.secrets);
 
   async function paused() {
     const scopes = new Set((await db.pause.findMany({ select: { scope: true } })).map(({ scope }) => scope));
@@ -26,6 +36,10 @@ export function serveOverview(app: FastifyInstance, { config, db }: Context): vo
   serve(app, "readUsage", async ({ query }) => ({
     rows: await listUsage(db, query).catch(refuseOn("bad_usage", 400)),
   }));
+
+  serve(app, "readOutcomes", ({ query: { project, ...query } }) =>
+    readOutcomes(db, { ...query, project: project && storable(project) }, redact).catch(refuseOn("bad_usage", 400)),
+  );
 
   serve(app, "listSetAside", async () => ({ rows: await listSetAside(db) }));
 

@@ -1,6 +1,7 @@
 import { openForges } from "@forgehand/forges";
 import type { Service } from "@forgehand/queue";
 import { serveChats } from "./chat/index.ts";
+import { serveMerges } from "./merges.ts";
 import { servePolls } from "./poll.ts";
 import { serveSchedules } from "./schedules.ts";
 import { serveSyncs } from "./sync.ts";
@@ -10,6 +11,7 @@ import { webhookRoutes } from "./webhooks.ts";
 export const intake: Service = async (context) => {
   const forges = await openForges(context);
   await serveSyncs(context, forges);
+  await serveMerges(context, forges);
   await servePolls(context, forges);
   const stopChats = await serveChats(context);
   const stopSchedules = await serveSchedules(context);

@@ -5,6 +5,7 @@ import { type Context, type Lease, type NextTurn, serveLeasedGroups } from "@for
 import { addHints, type Hint, Prisma, type Repository } from "@forgehand/db";
 import { hintsFor, wakeSyncs } from "./hints.ts";
 import { knownLabels, withRenames } from "./labels.ts";
+import { lookForReverts } from "./merges.ts";
 import { namesBot } from "./mentions.ts";
 import { hasChanged } from "./pull-reading.ts";
 import { knownRepository, matchRepository, type Poll } from "./repository.ts";
@@ -89,6 +90,8 @@ async function pollProject(context: Context, forges: Forges, name: string, lease
     await tx.repository.updateMany({ where: { id: repository.id }, data: { polls: nextPolls(repository) } });
   });
   wakeSyncs(context, repository, hints, "poll");
+  // Such a poll has one request to spare.
+  if (plan.looksUp) await lookForReverts(context, repository);
   return { againInMs: forge.config.pollMs };
 }
 

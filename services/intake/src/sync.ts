@@ -3,6 +3,7 @@ import { type Context, type Lease, type NextTurn, serveLeasedGroups } from "@for
 import { addEvents, databaseTime, itemLabel, Prisma, projectOf, type Repository, type Tx, toJson } from "@forgehand/db";
 import { isFinished, type Origin } from "@forgehand/shared/domain";
 import { SYNCS_FOR_TIMERS, timerHints } from "./ask-timers.ts";
+import { mergesAmong, wakeMerges } from "./merges.ts";
 import { storePull } from "./pull-reading.ts";
 import { type SyncResult, readIssue } from "./read-issue.ts";
 import { originOf } from "./record-issue.ts";
@@ -37,6 +38,8 @@ async function storeResult(
     await tx.pullRequest.createMany({ data, skipDuplicates: true });
   }
   for (const pull of result.pulls) await storePull(tx, itemId, issue, pull);
+  const merges = mergesAmong(result.events, issue).map((merge) => ({ itemId, ...merge }));
+  if (merges.length > 0) await tx.merge.createMany({ data: merges, skipDuplicates: true });
 
   const { version, blockers, startsAt } = result;
   const changes = {
@@ -87,6 +90,7 @@ async function sync(context: Context, forges: Forges, group: string, lease: Leas
     await tx.hint.deleteMany({ where: { id: { in: stored.map((hint) => hint.id) } } });
     return result && storeResult(tx, repository, issue, result, begunAt);
   });
+  if (result && mergesAmong(result.events, issue).length > 0) wakeMerges(context, repository, "a merge");
   const last = result?.events.at(-1);
   const reason = last?.event.type ?? (forTimers.length > 0 && "a timer is due");
   if (itemId && reason) queues.wake("gate", itemId, `${itemLabel({ issue, repository })}: ${reason}`);

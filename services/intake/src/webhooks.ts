@@ -6,6 +6,7 @@ import { addHints, type Hint, projectOf, type Tx } from "@forgehand/db";
 import type { FastifyPluginAsync } from "fastify";
 import { drain } from "./drain.ts";
 import { hintsFor, wakeSyncs } from "./hints.ts";
+import { lookForReverts } from "./merges.ts";
 import { hintsForBase, hintsForCommit } from "./unlisted-changes.ts";
 
 const MAX_DELIVERY_BYTES = 25 * 1024 * 1024;
@@ -31,6 +32,7 @@ async function storeHint(context: Context, { name: forge, label }: ForgeConfig, 
   const hints = await concernedBy(db, repository.id, hint, label);
   await addHints(db, hints);
   wakeSyncs(context, repository, hints, "webhook");
+  if (hint.kind === "branch") await lookForReverts(context, repository, hint.branch);
 }
 
 export function webhookRoutes(context: Context, forges: Forges): FastifyPluginAsync {

@@ -1,28 +1,9 @@
-import { type UsageRow, usageQuerySchema } from "@forgehand/shared/api";
-import { durationMs } from "@forgehand/config";
-import { Fault } from "@forgehand/shared/fault";
-import { firstOfLastDays, listUsage } from "@forgehand/db";
+import type { UsageRow } from "@forgehand/shared/api";
+import { listUsage } from "@forgehand/db";
 import type { CommonOptions } from "../config.ts";
-import { asJson, number, table } from "../output/text.ts";
+import { asJson, dollars, number, table } from "../output/text.ts";
+import { periodStart } from "../period.ts";
 import { reading } from "./reading.ts";
-
-/** Days are whole UTC days. Any other duration counts back from now. */
-function periodStart(since: string | undefined): string {
-  if (since === undefined) return firstOfLastDays();
-  const days = /^([1-9]\d{0,3})d$/.exec(since)?.[1];
-  const day = days ? firstOfLastDays(Number(days)) : usageQuerySchema.safeParse({ since }).data?.since;
-  if (day) return day;
-  const ms = durationMs(since);
-  if (ms) return new Date(Date.now() - ms).toISOString();
-  throw new Fault("bad_usage", `--since cannot be "${since}".`, {
-    remedy: "Give a day as YYYY-MM-DD, or a duration such as 7d or 12h.",
-  });
-}
-
-function cost({ usd, unpriced }: { usd: number; unpriced: boolean }): string {
-  if (!unpriced) return usd.toFixed(2);
-  return usd > 0 ? `at least ${usd.toFixed(2)}` : "unknown";
-}
 
 function usageReport(rows: UsageRow[], { since, by }: { since: string; by: string }): string {
   if (rows.length === 0) return `No agent run has ended since ${since} (UTC).`;
@@ -39,7 +20,7 @@ function usageReport(rows: UsageRow[], { since, by }: { since: string; by: strin
   const totals = [...new Set(rows.map(({ name }) => name))].map((name) => totalOf(name));
   totals.sort((one, other) => other.usd - one.usd || other.tokens - one.tokens);
   if (totals.length > 1) totals.push(totalOf("Total", rows));
-  const lines = totals.map((total) => [total.name, number(total.runs), number(total.tokens), cost(total)]);
+  const lines = totals.map((total) => [total.name, number(total.runs), number(total.tokens), dollars(total)]);
   const hint = rows.some((row) => row.unpriced)
     ? "\n\nSome tokens have no known price. Set agents.NAME.prices for later runs."
     : "";

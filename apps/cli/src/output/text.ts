@@ -12,6 +12,11 @@ export const quoted = (text: string) =>
 
 export const number = (value: number) => value.toLocaleString("en");
 
+export function dollars({ usd, unpriced }: { usd: number; unpriced: boolean }): string {
+  if (!unpriced) return usd.toFixed(2);
+  return usd > 0 ? `at least ${usd.toFixed(2)}` : "unknown";
+}
+
 /** An ISO time, to the minute. */
 export const minute = (time: string) => `${time.slice(0, 16).replace("T", " ")} UTC`;
 

@@ -4,16 +4,12 @@ import { useState } from "react";
 import { useParam } from "../data/address.ts";
 import { useUsage } from "../data/queries.ts";
 import { Section } from "../shell/section.tsx";
-import { compact, count, dollars } from "../text/words.ts";
+import { compact, count, dayName, dollars, lastDays } from "../text/words.ts";
 
 const DAYS = 30;
-const DAY_MS = 86_400_000;
 const COLORS = ["indigo", "teal", "orange", "grape", "cyan", "lime", "pink", "yellow"];
 const UNITS = { usd: dollars, tokens: (n: number) => `${compact(n)} tokens`, runs: (n: number) => count(n, "run") };
 type Unit = keyof typeof UNITS;
-
-const dayName = (day: string) =>
-  new Date(day).toLocaleDateString("en-US", { month: "short", day: "numeric", timeZone: "UTC" });
 
 function Chart({ rows, days, unit }: { rows: UsageRow[]; days: string[]; unit: Unit }) {
   const show = UNITS[unit];
@@ -69,9 +65,7 @@ function Chart({ rows, days, unit }: { rows: UsageRow[]; days: string[]; unit: U
 
 export function Spend() {
   const project = useParam("project");
-  const days = Array.from({ length: DAYS }, (_, index) =>
-    new Date(Date.now() - (DAYS - 1 - index) * DAY_MS).toISOString().slice(0, 10),
-  );
+  const days = lastDays(DAYS);
   const rows = useUsage(days[0] ?? "")?.filter(({ name }) => !project || name === project);
   const [chosen, choose] = useState<Unit | null>(null);
   // Not every agent reports a cost, or even tokens.

@@ -1,7 +1,7 @@
 import { type MouseEvent, useSyncExternalStore } from "react";
 import { createStore } from "./store.ts";
 
-type Name = "view" | "project" | "q" | "stage" | "owner" | "item";
+type Name = "view" | "project" | "q" | "stage" | "owner" | "item" | "days" | "by";
 type Changes = Partial<Record<Name, string | null>>;
 
 const search = createStore(location.search);

@@ -1,4 +1,4 @@
-import type { ComponentType } from "react";
+import { type ComponentType, lazy } from "react";
 import { Board } from "../board/board.tsx";
 import { linkTo, useParam } from "../data/address.ts";
 
@@ -6,7 +6,8 @@ import { linkTo, useParam } from "../data/address.ts";
 type View = { id: string | null; name: string; Page: ComponentType };
 
 const BOARD: View = { id: null, name: "Board", Page: Board };
-const VIEWS: View[] = [BOARD];
+const Outcomes = lazy(async () => ({ default: (await import("../outcomes/page.tsx")).OutcomesPage }));
+const VIEWS: View[] = [BOARD, { id: "outcomes", name: "Outcomes", Page: Outcomes }];
 
 export function useView(): View {
   const id = useParam("view");

@@ -45,6 +45,15 @@ export const dollars = (usd: number) => usd.toLocaleString("en-US", { style: "cu
 
 export const cost = (usage: Usage) => costText(usage, (usd) => (usd < 0.01 ? `$${usdFigure(usd)}` : dollars(usd)));
 
+export const dayName = (day: string) =>
+  new Date(day).toLocaleDateString("en-US", { month: "short", day: "numeric", timeZone: "UTC" });
+
+/** UTC days as YYYY-MM-DD, oldest first, today included. */
+export const lastDays = (length: number) =>
+  Array.from({ length }, (_, index) =>
+    new Date(Date.now() - (length - 1 - index) * 86_400_000).toISOString().slice(0, 10),
+  );
+
 export function span(ms: number): string {
   const units = [
     ["d", 86_400_000],

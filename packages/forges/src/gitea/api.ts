@@ -47,7 +47,7 @@ export function giteaApi(http: Http, product: string) {
   // Gitea may cap a page below what was asked and some routes ignore paging, so the end is a page with nothing new, or
   // the stated total.
   const list: Api["list"] = async (path, query, row, enough = () => false) => {
-    const rows = new Map<number, z.infer<typeof row>>();
+    const rows = new Map<number | string, z.infer<typeof row>>();
     for (let page = 1; page <= MAX_PAGES; page++) {
       const search = new URLSearchParams({ ...query, limit: String(PAGE_SIZE), page: String(page) });
       const response = await call("GET", `${path}?${search.toString()}`);

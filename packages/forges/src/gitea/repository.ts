@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { GitRemote } from "@forgehand/git";
 import { isFault } from "@forgehand/shared/fault";
-import { orAbsent, parse } from "../answers.ts";
+import { commitId, orAbsent, parse } from "../answers.ts";
 import type { ForgeRepository, Issue, RepositoryAddress } from "../forge.ts";
+import { commonHistory } from "../history.ts";
 import { byOrder } from "../sort-key.ts";
 import { commonWrites, encodePath, expectSameRepository, toBlocker } from "../routes.ts";
 import * as common from "../shapes.ts";
@@ -23,6 +24,8 @@ const DOWNLOAD_TRIES = 3;
 const comments = listOf(common.comment.extend({ assets: listOf(shapes.attachment).optional() }));
 /** An entry that refers to something deleted, such as a tracked time or another comment, can come as `null`. */
 const timeline = listOf(shapes.timelineEntry.nullable()).transform((rows) => rows.filter((row) => row !== null));
+
+const branchTip = z.object({ commit: z.object({ id: commitId }) });
 
 export function giteaRepository(server: Server, address: RepositoryAddress): ForgeRepository {
   const { api, url, git, bot, readTimeline } = server;
@@ -60,6 +63,9 @@ export function giteaRepository(server: Server, address: RepositoryAddress): For
     botIdentity: server.botIdentity,
     findWriters: (logins) => findWriters(routes, logins),
 
+    // Without these, Gitea works out each commit's diff and checks its signature.
+    ...commonHistory(routes, { stat: "false", files: "false", verification: "false" }),
+    findTip: async (name) => (await find(`/branches/${encodePath(name)}`, branchTip))?.commit.id ?? null,
     hasBranch: async (name) => (await find(`/branches/${encodePath(name)}`, z.object({}))) !== null,
 
     async listChanges(since) {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { name, time } from "../answers.ts";
 import { type Comment, type ForgeRepository, type Issue, type RepositoryAddress, sameLogin } from "../forge.ts";
+import { commonHistory } from "../history.ts";
 import { commonWrites, type Query, toBlocker } from "../routes.ts";
 import * as common from "../shapes.ts";
 import { githubCi } from "./ci.ts";
@@ -69,6 +70,8 @@ export function githubRepository(server: Server, address: RepositoryAddress): Fo
     download: (file, maxBytes) => download(routes, file, maxBytes),
     listFiles: async ({ body }) => filesIn(body, url),
     botIdentity: () => server.identityFor(repo),
+    ...commonHistory(routes),
+    findTip: routes.findTip,
     hasBranch: async (branch) => (await routes.findTip(branch)) !== null,
 
     async git() {

@@ -2,6 +2,7 @@
 import type { z } from "zod";
 import { itemRoutes } from "./items.ts";
 import { messageRoutes } from "./messages.ts";
+import { outcomeRoutes } from "./outcomes.ts";
 import { overviewRoutes } from "./overview.ts";
 import { requestRoutes } from "./requests.ts";
 import { scheduleRoutes } from "./schedules.ts";
@@ -9,6 +10,7 @@ import { vmRoutes } from "./vms.ts";
 
 export type { AskView, HistoryEntry, ItemDetail, LiveEvents, LogPiece, RunView } from "./items.ts";
 export { MAX_TEXT_LENGTH, type MessageBody, type MessageResult, revSchema, textSchema } from "./messages.ts";
+export type { OutcomeFigures, Outcomes } from "./outcomes.ts";
 export { type SetAsideRow, type UsageRow, usageQuerySchema } from "./overview.ts";
 export { errorSchema } from "./parts.ts";
 export type { WorkRequestView } from "./requests.ts";
@@ -22,6 +24,7 @@ export const ROUTES = {
   ...scheduleRoutes,
   ...vmRoutes,
   ...overviewRoutes,
+  ...outcomeRoutes,
 };
 
 export type Routes = typeof ROUTES;

@@ -12,3 +12,4 @@ export { isLocalHost, isStockPassword, isStockWord, isWordPassword } from "./sto
 export { oneLine, visible } from "./visible.ts";
 export * from "./mentions.ts";
 export { citationLabel, linesCitedBy } from "./line-links.ts";
+export { hoursText, shareText } from "./outcomes.ts";

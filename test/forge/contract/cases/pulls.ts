@@ -94,7 +94,7 @@ export function pullCases() {
     const base = `${run}/history`;
     const before = await scene.advance(base, scene.root, { "history.txt": "first\n" });
     const branch = `${run}/listed`;
-    await scene.advance(branch, before, { "history.txt": "second\n" });
+    const head = await scene.advance(branch, before, { "history.txt": "second\n" });
     const words = { title: `${run}: listed`, body: ODD_TEXT };
     const { number, url } = await remote.createPull({ branch, base, draft: false, ...words });
     await person.merge(number);
@@ -104,7 +104,15 @@ export function pullCases() {
       const listed = await wire.withPagesOf(1, () => remote.listMergedPulls(20));
       expect(listed).toContainEqual({ number, url, state: "merged", ...words, commit, before });
       expect(listed.map((pull) => pull.number)).not.toContain(dropped.number);
+
+      const commits = [{ id: head, parents: [before], message: expect.any(String) }];
+      expect(await remote.findMerge(number)).toEqual({ title: words.title, baseBranch: base, commit, commits });
+      expect(await remote.findTip(base)).toBe(commit);
+      const history = await wire.withPagesOf(1, () => remote.listCommits(commit, ({ id }) => id === before));
+      expect(history[0].id).toBe(commit);
+      expect(history.map(({ id }) => id)).toContain(before);
     });
+    expect([await remote.findMerge(999_999), await remote.findTip(`${run}/none`)]).toEqual([null, null]);
     expect((await remote.listMergedPulls(1)).length).toBeLessThanOrEqual(1);
   });
 

@@ -2,11 +2,11 @@ import { actsAs, hasRole, requireRole } from "./access.ts";
 import { branchTip, commitTree, isAncestor, mergedTree, tryGit } from "./git.ts";
 import { created, found, invalid, ordered, paged, refuse } from "./http.ts";
 import { addIssue, announceChange, editIssue } from "./issues.ts";
-import { filesOf, findOpenPull, fullPullView, markMerged, synchronize, tryMerge } from "./pull-branches.ts";
+import { commitsOf, filesOf, findOpenPull, fullPullView, markMerged, synchronize, tryMerge } from "./pull-branches.ts";
 import { moveRef } from "./refs.ts";
 import { findUser, nextId, remove, sameName } from "./state.ts";
 import { addEvent } from "./timeline.ts";
-import { pullView, userView } from "./views.ts";
+import { fullCommitView, pullView, userView } from "./views.ts";
 
 /** A pull request is an issue with a `pull`. */
 export const pullOf = ({ repo, params }) =>
@@ -131,6 +131,8 @@ export const pullRoutes = {
   "POST ~/pulls": createPull,
   "PATCH ~/pulls/{pull_number}": updatePull,
   "PUT ~/pulls/{pull_number}/merge": mergePull,
+  "GET ~/pulls/{pull_number}/commits": (request) =>
+    paged(request, commitsOf(pullOf(request))).map((commit) => fullCommitView(request.repo, commit)),
   "GET ~/pulls/{pull_number}/files": (request) => paged(request, filesOf(pullOf(request))),
   "GET ~/pulls/{pull_number}/requested_reviewers": (request) => ({
     users: pullOf(request).pull.reviewers.map(userView),

@@ -4,7 +4,7 @@ import { shape } from "./description.ts";
 import { branchTip, commitFiles, commitsIn, emailOf, findCommit, git, gitBytes } from "./git.ts";
 import { isAncestor, readCommit, tryGit } from "./git.ts";
 import { announce } from "./hooks.ts";
-import { created, found, noContent, refuse, Reply } from "./http.ts";
+import { created, found, noContent, paged, refuse, Reply } from "./http.ts";
 import { followBranch } from "./pull-branches.ts";
 import { findUser, nodeId, timestamp } from "./state.ts";
 import { apiUrl, commitView, fullCommitView, webUrl } from "./views.ts";
@@ -105,6 +105,11 @@ export const refRoutes = {
   "GET ~/branches/{branch}"({ repo, params: { branch } }) {
     const sha = branchTip(repo, branch) ?? refuse(404, "Branch not found");
     return { name: branch, commit: fullCommitView(repo, readCommit(repo, sha)) };
+  },
+  "GET ~/commits"(request) {
+    const { repo, query } = request;
+    const commits = commitsIn(repo, found(findCommit(repo, query.sha ?? repo.default_branch))).reverse();
+    return paged(request, commits).map((commit) => fullCommitView(repo, commit));
   },
   "GET ~/git/ref/{ref}": ({ repo, params }) => getRef(repo, `refs/${params.ref}`),
   "POST ~/git/refs"(request) {
