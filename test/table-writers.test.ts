@@ -2,13 +2,14 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 
-/** `queue` is packages/queue, which every service runs. */
+/** `queue` is packages/queue, which every service runs. `chats` is packages/chats, which writes under a lease. */
 const OWNERS = {
   AgentState: "executor",
   Ask: "gate",
   Backoff: "queue",
   Charge: "gateway",
   Chat: "intake",
+  ChatKeys: "chats",
   ChatPosition: "intake",
   Counter: "queue",
   Gateway: "gateway",

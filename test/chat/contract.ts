@@ -13,7 +13,7 @@ export const draft = (identity, more = {}) => ({
 });
 
 /** Stands in for the database: it keeps a position, and passes over keys that it has. */
-function inboxOf(chat) {
+export function inboxOf(chat) {
   let running = null;
   const inbox = {
     position: null,

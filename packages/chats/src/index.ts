@@ -2,17 +2,20 @@ import { type ChatConfig, kindOf } from "@forgehand/config";
 import { explain, Fault, isFault } from "@forgehand/shared/fault";
 import { type Backoff, type Context, notYet, sharedBackoff } from "@forgehand/queue";
 import type { Chat } from "./chat.ts";
+import { type KeyStore, keyStore } from "./key-store.ts";
 import { CHAT_KINDS } from "./registry.ts";
 
 export { type Chat, type Draft, IncomingEvent, type Listener, Posted } from "./chat.ts";
 export * from "./identity.ts";
+export { keyStore };
 
 const REFUSED_PAUSE_MS = 5_000;
 
 export type OpenChat = Chat & { config: ChatConfig };
 
-export function openChat(config: ChatConfig, caFile: string | null): Promise<Chat> {
-  return kindOf(CHAT_KINDS, config).open(config, caFile);
+/** Without `keys`, an encrypted room can only be inspected. */
+export function openChat(config: ChatConfig, caFile: string | null, keys: KeyStore | null = null): Promise<Chat> {
+  return kindOf(CHAT_KINDS, config).open(config, caFile, keys);
 }
 
 function withBackoff(backoff: Backoff, chat: Chat): Chat {
@@ -50,7 +53,7 @@ function withBackoff(backoff: Backoff, chat: Chat): Chat {
 export async function openChats(context: Pick<Context, "config" | "db" | "log">): Promise<Map<string, OpenChat>> {
   const chats = new Map<string, OpenChat>();
   for (const [name, config] of context.config.chats) {
-    const chat = await openChat(config, context.config.caFile);
+    const chat = await openChat(config, context.config.caFile, keyStore(context));
     chats.set(name, { ...withBackoff(sharedBackoff(context, "chat", name), chat), config });
   }
   return chats;

@@ -3,6 +3,7 @@ import { wellFormed } from "../well-formed.ts";
 import type { Posted } from "../chat.ts";
 
 export const IDENTITY_FIELD = "forgehand.identity";
+export const ENCRYPTED = "m.room.encrypted";
 
 /** Any member can send any content, so a field of the wrong shape counts as missing. */
 const lenient = <T>(schema: z.ZodType<T>) => schema.optional().catch(undefined);
@@ -31,6 +32,11 @@ export const RoomEvent = z.object({
   state_key: text,
   content: TextContent.extend({
     [IDENTITY_FIELD]: text,
+    algorithm: text,
+    ciphertext: text,
+    session_id: text,
+    sender_key: text,
+    device_id: text,
     "m.new_content": lenient(TextContent),
     "m.relates_to": lenient(
       z.object({
@@ -52,6 +58,16 @@ export const RoomEvent = z.object({
 export type RoomEvent = z.infer<typeof RoomEvent>;
 
 export const RoomEvents = wellFormed(RoomEvent);
+
+/** What a sync says about the bot's device. */
+export const KeyNews = z.object({
+  to_device: z.object({ events: wellFormed(z.looseObject({ type: z.string() })).default([]) }).prefault({}),
+  device_one_time_keys_count: z
+    .object({ signed_curve25519: z.int().nonnegative().catch(0) })
+    .prefault({ signed_curve25519: 0 }),
+  device_unused_fallback_key_types: lenient(z.array(z.string())),
+});
+export type KeyNews = z.infer<typeof KeyNews>;
 
 export const timeOf = (event: RoomEvent) => new Date(event.origin_server_ts).toISOString();
 

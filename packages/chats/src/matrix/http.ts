@@ -95,8 +95,9 @@ export function matrixHttp(config: MatrixConfig, caFile: string | null): Http {
   }
 
   return async (outgoing, schema) => {
-    // Only a PUT puts anything in the room. The one POST is the join, which is safe to repeat.
-    const unknownOutcome = outgoing.method === "PUT" ? "chat_uncertain" : "chat_unavailable";
+    // Only these put anything in the room. The join and the requests about keys are safe to repeat.
+    const isPost = outgoing.method === "PUT" && outgoing.path.startsWith("/v3/rooms/");
+    const unknownOutcome = isPost ? "chat_uncertain" : "chat_unavailable";
     const { status, retryAfter, body } = await send(outgoing).catch((error: unknown) => {
       const { isUntrusted, wasNeverSent } = networkFailure(error);
       const message = `${name} did not answer (${explain(error)}).`;

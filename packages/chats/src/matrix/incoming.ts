@@ -23,6 +23,10 @@ const isMessage = (event: RoomEvent) =>
   isUserContent(event.content) &&
   event.content["m.relates_to"]?.rel_type !== "m.replace";
 
+/** A person's message, or an edit of one. */
+export const isWritten = ({ type, content }: RoomEvent) =>
+  type === "m.room.message" && (isUserContent(content) || isUserContent(content["m.new_content"]));
+
 /** The server delivers an edit of somebody else's message like any other. */
 const isEditOf = (original: RoomEvent, edit: RoomEvent) =>
   edit.type === "m.room.message" &&
@@ -31,7 +35,11 @@ const isEditOf = (original: RoomEvent, edit: RoomEvent) =>
   isUserContent(edit.content["m.new_content"]);
 
 /** What people did in a batch of room events, in order. */
-export async function toIncoming(events: RoomEvent[], room: Room): Promise<IncomingEvent[]> {
+export async function toIncoming(
+  events: RoomEvent[],
+  room: Room,
+  findEvent: Room["findEvent"],
+): Promise<IncomingEvent[]> {
   let members: ReturnType<Room["members"]> | undefined;
   const participants: Participants = { botId: await room.ensureJoined(), members: () => (members ??= room.members()) };
 
@@ -46,7 +54,7 @@ export async function toIncoming(events: RoomEvent[], room: Room): Promise<Incom
 
     const messageId = relatedBy(event, "m.replace");
     if (messageId) {
-      const original = events.find((other) => other.event_id === messageId) ?? (await room.findEvent(messageId));
+      const original = events.find((other) => other.event_id === messageId) ?? (await findEvent(messageId));
       if (!original || !isMessage(original) || !isEditOf(original, event)) return null;
       const isReply = original.content["m.relates_to"]?.["m.in_reply_to"] !== undefined;
       const { text } = await readText(withoutFileName(event.content["m.new_content"] ?? {}), isReply, participants);

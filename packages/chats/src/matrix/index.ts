@@ -1,25 +1,27 @@
 import type { Chat } from "../chat.ts";
+import type { KeyStore } from "../key-store.ts";
 import type { MatrixConfig } from "./config.ts";
+import { roomEncryption } from "./encryption.ts";
 import { matrixHttp } from "./http.ts";
 import { listen } from "./listen.ts";
 import { lookups } from "./lookups.ts";
 import { matrixRoom } from "./room.ts";
 import { writes } from "./writes.ts";
 
-/** One unencrypted Matrix room, over the client-server API. */
-export function matrixChat(config: MatrixConfig, caFile: string | null): Chat {
+/** One Matrix room, over the client-server API. */
+export function matrixChat(config: MatrixConfig, caFile: string | null, keys: KeyStore | null = null): Chat {
   const http = matrixHttp(config, caFile);
   const room = matrixRoom(config, http);
   return {
     ...lookups(room),
-    ...writes(room),
+    ...writes(room, roomEncryption(config, room, keys)),
     /** Only a member can see a room's state, so this accepts an invitation, as the first start would. */
     async inspect() {
       const bot = await room.ensureJoined();
       return { bot, encrypted: await room.isEncrypted(), members: [...(await room.members()).keys()] };
     },
     listen: (listener) =>
-      listen(config, matrixRoom(config, http, listener.signal), listener).catch((error: unknown) => {
+      listen(config, matrixRoom(config, http, listener.signal), keys, listener).catch((error: unknown) => {
         if (!listener.signal.aborted) throw error;
       }),
   };

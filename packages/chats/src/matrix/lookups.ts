@@ -1,5 +1,5 @@
 import type { Chat } from "../chat.ts";
-import { type RoomEvent, toPosted } from "./events.ts";
+import { ENCRYPTED, type RoomEvent, toPosted } from "./events.ts";
 import type { Room } from "./room.ts";
 
 /** How far the homeserver's clock may be behind this one. */
@@ -37,7 +37,7 @@ export function lookups(room: Room): Pick<Chat, "findPost" | "findInThread" | "f
 
     async findAtTop(since) {
       const botId = await room.ensureJoined();
-      const own = { senders: [botId], types: ["m.room.message"] };
+      const own = { senders: [botId], types: ["m.room.message", ENCRYPTED] };
       const recent = await room.eventsSince(since.getTime() - CLOCK_SKEW_MS, own);
       return recent.flatMap((event) => toPosted(event, botId) ?? []).filter((post) => post.thread === null);
     },

@@ -7,31 +7,48 @@ import { type Http, nullIfRefused, Refusal } from "./http.ts";
 const PAGE_SIZE = "100";
 const MAX_PAGES = 10_000;
 
-const WhoAmI = z.object({ user_id: z.string().regex(/^@[^\s\0]{1,254}$/) });
+const WhoAmI = z.object({
+  user_id: z.string().regex(/^@[^\s\0]{1,254}$/),
+  device_id: z
+    .string()
+    .regex(/^[^\0]{1,255}$/)
+    .catch(""),
+});
 const JoinedRooms = z.object({ joined_rooms: z.array(z.string()) });
 const Members = z.object({ joined: z.record(z.string(), z.object({ display_name: z.string().catch("") })) });
 const Page = z.object({ chunk: RoomEvents, end: z.string().nullish(), next_batch: z.string().nullish() });
 const Sent = z.object({ event_id: eventId });
 
+/** `deviceId` is empty for a token that no login made. */
+export type Account = { userId: string; deviceId: string };
+export const deviceName = ({ userId, deviceId }: Account) => `${userId} ${deviceId}`;
+
 export type Room = ReturnType<typeof matrixRoom>;
 
 /** The configured room as the bot sees it. `signal` ends every request made through it. */
 export function matrixRoom(config: MatrixConfig, server: Http, signal?: AbortSignal) {
-  const http: Http = (request, schema) => server({ ...request, signal }, schema);
+  const http: Http = (request, schema) =>
+    server({ ...request, signal }, schema).catch((error: unknown) => {
+      // It may have been removed from the room. The next call then accepts a new invitation.
+      if (error instanceof Refusal && error.status === 403) account = null;
+      throw error;
+    });
   const path = `/rooms/${encodeURIComponent(config.room)}`;
-  let botId: string | null = null;
+  let account: Account | null = null;
+  let encrypted = false;
 
-  async function join(): Promise<string> {
-    const { user_id } = await http({ path: "/v3/account/whoami" }, WhoAmI);
+  async function join(): Promise<Account> {
+    const { user_id, device_id } = await http({ path: "/v3/account/whoami" }, WhoAmI);
+    const joined = { userId: user_id, deviceId: device_id };
     const { joined_rooms } = await http({ path: "/v3/joined_rooms" }, JoinedRooms);
-    if (joined_rooms.includes(config.room)) return user_id;
+    if (joined_rooms.includes(config.room)) return joined;
     await http({ method: "POST", path: `/v3${path}/join`, json: {} }, z.object({})).catch((error: unknown) => {
       if (!(error instanceof Refusal)) throw error;
       throw new Fault("chat_refused", `The bot cannot join ${config.room}. ${error.message}`, {
         remedy: `Invite ${user_id} to the room, and check that chats.${config.name}.room is the room's id.`,
       });
     });
-    return user_id;
+    return joined;
   }
 
   async function* pages(where: string, query: Record<string, string | undefined>): AsyncGenerator<RoomEvent[]> {
@@ -50,18 +67,24 @@ export function matrixRoom(config: MatrixConfig, server: Http, signal?: AbortSig
   const history = (query: { dir: "f" | "b"; from?: string; to?: string }, filter: object) =>
     pages(`/v3${path}/messages`, { ...query, filter: JSON.stringify(filter) });
 
+  async function joinedAccount(): Promise<Account> {
+    account ??= await join();
+    return account;
+  }
+
   return {
     http,
+    path,
+    signal,
+    account: joinedAccount,
 
     /** Joins the room if need be, and gives the bot's user id. */
-    async ensureJoined(): Promise<string> {
-      botId ??= await join();
-      return botId;
-    },
+    ensureJoined: async () => (await joinedAccount()).userId,
 
     async isEncrypted(): Promise<boolean> {
-      const state = http({ path: `/v3${path}/state/m.room.encryption/` }, z.object({}));
-      return (await state.catch(nullIfRefused("M_NOT_FOUND"))) !== null;
+      const state = () => http({ path: `/v3${path}/state/m.room.encryption/` }, z.object({}));
+      encrypted ||= (await state().catch(nullIfRefused("M_NOT_FOUND"))) !== null;
+      return encrypted;
     },
 
     /** Display names by user id. */
@@ -98,13 +121,7 @@ export function matrixRoom(config: MatrixConfig, server: Http, signal?: AbortSig
 
     async put(action: "send" | "redact", what: string, transaction: string, json: object): Promise<string> {
       const where = `/v3${path}/${action}/${encodeURIComponent(what)}/${transaction}`;
-      try {
-        return (await http({ method: "PUT", path: where, json }, Sent)).event_id;
-      } catch (error) {
-        // It may have been removed from the room. The next call then accepts a new invitation.
-        if (error instanceof Refusal && error.status === 403) botId = null;
-        throw error;
-      }
+      return (await http({ method: "PUT", path: where, json }, Sent)).event_id;
     },
   };
 }

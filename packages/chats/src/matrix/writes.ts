@@ -2,7 +2,8 @@ import { createHash, randomUUID } from "node:crypto";
 import { explain, Fault } from "@forgehand/shared/fault";
 import type { Chat } from "../chat.ts";
 import { editContent, postContent } from "./content.ts";
-import { isRedacted, timeOf } from "./events.ts";
+import type { Encryption } from "./encryption.ts";
+import { ENCRYPTED, IDENTITY_FIELD, isRedacted, timeOf } from "./events.ts";
 import { nullIfRefused } from "./http.ts";
 import type { Room } from "./room.ts";
 
@@ -12,7 +13,7 @@ const MAX_DELETED_COPIES = 20;
 const transactionOf = (...parts: (string | null)[]) =>
   createHash("sha256").update(JSON.stringify(parts)).digest("base64url");
 
-export function writes(room: Room): Pick<Chat, "post" | "edit" | "remove" | "react"> {
+export function writes(room: Room, encryption: Encryption): Pick<Chat, "post" | "edit" | "remove" | "react"> {
   async function exists(id: string): Promise<boolean> {
     await room.ensureJoined();
     const event = await room.findEvent(id);
@@ -24,16 +25,25 @@ export function writes(room: Room): Pick<Chat, "post" | "edit" | "remove" | "rea
     if (!(await exists(id))) throw new Fault("chat_gone", `The message ${id} has been deleted.`);
   }
 
+  /** `inClear` goes beside the ciphertext. */
+  async function messageEvent(contentOf: (encrypted: boolean) => object, inClear: object = {}) {
+    if (!(await encryption.isOn())) return { type: "m.room.message", content: contentOf(false) };
+    const sealed = await encryption.encrypt("m.room.message", contentOf(true));
+    return { type: ENCRYPTED, content: { ...sealed, ...inClear } };
+  }
+
   return {
     async post(draft) {
       const { identity, thread } = draft;
       await (thread ? mustExist(thread) : room.ensureJoined());
-      const content = postContent(draft);
+      // With its identity in clear, a post is found again even when its key has been lost in a restore.
+      const inClear = { [IDENTITY_FIELD]: identity };
+      const { type, content } = await messageEvent((encrypted) => postContent(draft, encrypted), inClear);
 
       // The server answers a known transaction id with the first event, even when that has been deleted since.
       let deleted: string | null = null;
       for (let copies = 0; copies <= MAX_DELETED_COPIES; copies++) {
-        const id: string = await room.put("send", "m.room.message", transactionOf(identity, thread, deleted), content);
+        const id: string = await room.put("send", type, transactionOf(identity, thread, deleted), content);
         const event = await room.findEvent(id).catch((error: unknown) => {
           throw new Fault("chat_uncertain", `A post could not be read back. ${explain(error)}`, { transient: true });
         });
@@ -46,8 +56,9 @@ export function writes(room: Room): Pick<Chat, "post" | "edit" | "remove" | "rea
 
     async edit(id, draft) {
       await mustExist(id);
+      const { type, content } = await messageEvent((encrypted) => editContent(id, draft, encrypted));
       // An id made from the text would drop a return to earlier text, and an edit made twice does no harm.
-      await room.put("send", "m.room.message", randomUUID(), editContent(id, draft));
+      await room.put("send", type, randomUUID(), content);
     },
 
     async remove(id) {

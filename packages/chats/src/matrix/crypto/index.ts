@@ -1,0 +1,3 @@
+export { decrypt } from "./decrypt.ts";
+export { encrypt } from "./encrypt.ts";
+export { receive } from "./receive.ts";

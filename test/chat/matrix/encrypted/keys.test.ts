@@ -1,0 +1,125 @@
+// The adapter's keys and its trust in senders.
+import { keyStore, openChat } from "@forgehand/chats";
+import { connect } from "@forgehand/db";
+import { describe, expect, inject, onTestFinished, test } from "vitest";
+import { createDatabase } from "../../../support/postgres.ts";
+import { draft, inboxOf } from "../../contract.ts";
+import { olmDevice } from "./olm-device.ts";
+import { startRoom } from "../room.ts";
+
+async function encryptedRoom() {
+  const { url, drop } = await createDatabase(inject("postgresUrl"));
+  const db = connect(url, 10_000);
+  const room = await startRoom();
+  await room.encrypt();
+  const open = (more = {}) =>
+    openChat({ ...room.config, ...more }, null, keyStore({ db, config: { leaseMs: 10_000 } }));
+  const chat = await open();
+  const inbox = inboxOf(chat);
+  onTestFinished(async () => {
+    await inbox.stop();
+    await room.close();
+    await db.$disconnect().then(drop);
+  });
+  await inbox.start();
+  expect(inbox.failure).toBeNull();
+  const deviceOf = (role) => olmDevice(room.matrix.users[role], room.config.room, room.userId("bot"));
+  return { db, room, open, chat, inbox, deviceOf, lead: await deviceOf("lead") };
+}
+
+describe("the adapter in an encrypted room", () => {
+  test("replicas post at once under one key, and the server sees no text", async () => {
+    const { open, chat, lead } = await encryptedRoom();
+    const posts = await Promise.all([chat.post(draft("one")), (await open()).post(draft("two"))]);
+    const [one, two] = [await lead.read(posts[0].id), await lead.read(posts[1].id)];
+    expect([one.content.body, two.content.body]).toEqual(["This is one.", "This is two."]);
+    expect(two.raw.content.session_id).toBe(one.raw.content.session_id);
+    expect(JSON.stringify(one.raw)).not.toContain("This is");
+    expect(one.shield).toBe("UnverifiedIdentity");
+    expect(await chat.findAtTop(new Date())).toEqual(expect.arrayContaining(posts));
+
+    const long = draft("long", { markdown: "é".repeat(90_000), thread: posts[0].id });
+    const { id } = await chat.post(long);
+    await chat.edit(id, long);
+    expect((await lead.read(id)).content.body).toContain("too long for chat");
+  });
+
+  test("a message waits for its key across a restart, ahead of its sender's next but not of others'", async () => {
+    const { inbox, lead, deviceOf } = await encryptedRoom();
+    const second = await deviceOf("second");
+    const { position } = inbox;
+    const late = await lead.sayWithoutKey("revise: smaller");
+    const next = await lead.say("approve");
+    const other = await second.say("hello");
+    await inbox.hears(other.id);
+    expect(inbox.position).toBe(position);
+    expect(inbox.reads.flatMap(({ keys }) => keys)).toEqual([]);
+
+    await inbox.stop();
+    await late.shareKey();
+    await inbox.start();
+    await inbox.hears(next.id);
+    expect(inbox.heard.map(({ text }) => text)).toEqual(["hello", "revise: smaller", "approve"]);
+
+    const edit = {
+      "m.new_content": { msgtype: "m.text", body: "stop" },
+      "m.relates_to": { rel_type: "m.replace", event_id: next.id },
+    };
+    const edited = await inbox.hears((await lead.say("* stop", edit)).id);
+    expect(edited).toMatchObject({ kind: "edited", messageId: next.id, text: "stop" });
+  });
+
+  test("what is in clear, replayed, another's, unsigned or without a key is reported and not obeyed", async () => {
+    const { room, inbox, lead, deviceOf } = await encryptedRoom();
+    const reasonFor = async (id) => (await inbox.hears(id)).reason;
+    expect(await reasonFor(await room.say("lead", "approve"))).toBe("plain");
+
+    const said = await lead.say("approve");
+    expect(await inbox.hears(said.id)).toMatchObject({ kind: "said", text: "approve" });
+    expect(await reasonFor(await lead.put(said.content))).toBe("untrusted");
+    expect(await reasonFor(await (await deviceOf("second")).put(said.content))).toBe("untrusted");
+
+    const sign = await lead.startCrossSigning();
+    expect(await reasonFor((await lead.say("approve")).id)).toBe("untrusted");
+    await sign();
+    expect(await inbox.hears((await lead.say("signed")).id)).toMatchObject({ kind: "said", text: "signed" });
+
+    const lost = await lead.sayWithoutKey("approve");
+    expect(await reasonFor(lost.id)).toBe("no_key");
+    expect(inbox.deliveries.filter(({ key }) => key === lost.id)).toHaveLength(1);
+  });
+
+  test("restored keys send on no ratchet that they have used, and still receive", async () => {
+    const { db, chat, inbox, lead, deviceOf } = await encryptedRoom();
+    await inbox.hears((await lead.say("hello")).id);
+    const before = await lead.read((await chat.post(draft("before"))).id);
+    const backup = await db.chatKeys.findFirst();
+    await chat.post(draft("lost"));
+    await inbox.stop();
+    const meanwhile = await lead.say("meanwhile");
+    await db.chatKeys.updateMany({ data: backup });
+
+    const after = await lead.read((await chat.post(draft("after"))).id);
+    expect(after.content.body).toBe("This is after.");
+    expect(after.raw.content.session_id).not.toBe(before.raw.content.session_id);
+    // Type 0 begins an Olm session, and type 1 continues one.
+    const olmTypes = ({ toDevice }) => toDevice.flatMap(({ content }) => Object.values(content.ciphertext)[0].type);
+    expect([olmTypes(before), olmTypes(after)]).toEqual([[1], [0]]);
+
+    await inbox.start();
+    expect(await inbox.hears(meanwhile.id)).toMatchObject({ text: "meanwhile" });
+    expect(await inbox.hears((await (await deviceOf("second")).say("new")).id)).toMatchObject({ text: "new" });
+  });
+
+  test("keys move to a storeKey, and neither a wrong secret nor an empty database replaces them", async () => {
+    const { db, open, inbox, lead } = await encryptedRoom();
+    await inbox.stop();
+    const { id } = await (await open({ storeKey: "a-secret-of-its-own" })).post(draft("moved"));
+    expect((await lead.read(id)).content.body).toBe("This is moved.");
+
+    const refusal = (text) => ({ code: "chat_refused", message: expect.stringContaining(text) });
+    await expect((await open()).post(draft("no"))).rejects.toMatchObject(refusal("another secret"));
+    await db.chatKeys.deleteMany();
+    await expect((await open()).post(draft("no"))).rejects.toMatchObject(refusal("not in this database"));
+  });
+});
