@@ -47,7 +47,7 @@ test("with the board in its own process, an item is watched, asked about again, 
   expect((await world.run("redeliver", "demo#1", "--as", "second")).stdout).toContain(
     "rev-2 of demo#1 is being posted again",
   );
-  const copy = await issue.hears("Copy 2, which second asked for");
+  const copy = await issue.hears("Copy 2, which second asked for with the administrator's token");
   await issue.statusSays(`issuecomment-${copy.id}`);
   await thread.hears("Plan (rev-2)", 2);
   expect([await timers(), deadlines.length]).toEqual([deadlines, 2]);

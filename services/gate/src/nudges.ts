@@ -1,5 +1,5 @@
 // `replay` and `redeliver` change no item. They work on its inbox and outbox, so the rules play no part in them.
-import { actorName, type Nudge, SpokenEffect } from "@forgehand/shared/domain";
+import { type Actor, type Nudge, SpokenEffect } from "@forgehand/shared/domain";
 import { endPauses, type WakeUp } from "@forgehand/queue";
 import { addHints, retryEffectsNow, SET_ASIDE_PROBLEM, syncGroup, threadGroup, toJson, type Tx } from "@forgehand/db";
 import { askKey, postsOfAsk } from "./outbox.ts";
@@ -31,7 +31,7 @@ async function replay(tx: Tx, { id: itemId, repositoryId, issue }: Subject): Pro
   return groups;
 }
 
-async function redeliver(tx: Tx, itemId: string, chat: string | null, rev: number, by: string): Promise<Group[]> {
+async function redeliver(tx: Tx, itemId: string, chat: string | null, rev: number, by: Actor): Promise<Group[]> {
   if (!(await tx.ask.count({ where: { itemId, rev, state: "open" } }))) return [];
   const posts = await tx.effect.findMany({ where: postsOfAsk(itemId, rev), orderBy: { id: "asc" } });
   const asks = posts.map(({ payload }) => SpokenEffect.parse(payload)).filter((effect) => effect.type === "ask.post");
@@ -53,8 +53,6 @@ async function redeliver(tx: Tx, itemId: string, chat: string | null, rev: numbe
 
 /** Acts in the transaction that marks the event handled, and says which groups to wake after the commit. */
 export async function nudge(tx: Tx, item: Subject, chat: string | null, order: Nudge): Promise<WakeUp[]> {
-  const groups = await (order.type === "replay"
-    ? replay(tx, item)
-    : redeliver(tx, item.id, chat, order.rev, actorName(order)));
+  const groups = await (order.type === "replay" ? replay(tx, item) : redeliver(tx, item.id, chat, order.rev, order));
   return groups.map((group) => ({ ...group, reason: order.type }));
 }

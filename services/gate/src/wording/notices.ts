@@ -1,5 +1,5 @@
 // What the bot says unasked, other than its asks.
-import type { Pull, BudgetUnit } from "@forgehand/shared/domain";
+import { type Actor, type Pull, type BudgetUnit, withWhoseToken } from "@forgehand/shared/domain";
 import type { Ask } from "../state/ask.ts";
 import type { Building, Ending, History, Live } from "../state/item.ts";
 import { currentMilestone, isLastMilestone, limitOf } from "../state/queries.ts";
@@ -85,8 +85,8 @@ export function couldNotClose(pull: number | null, reason: string): string {
 }
 
 /** The number tells the copies apart for the publisher, which knows a comment by its text. See `withoutCopyNote` too. */
-export const postedAgain = (ask: string, copy: number, by: string) =>
-  `_Copy ${copy}, which ${plain(by)} asked for. An answer to any copy counts._\n\n${ask}`;
+export const postedAgain = (ask: string, copy: number, by: Actor) =>
+  `_Copy ${copy}, which ${plain(by.operator)} asked for${withWhoseToken(by)}. An answer to any copy counts._\n\n${ask}`;
 
 export const earlierLeftOut = (comments: number) =>
   `Of what operators wrote here before I was assigned, ${count(comments, "comment")} will not reach the agent whole, having been edited or being too long. Send again anything that it must know.`;
