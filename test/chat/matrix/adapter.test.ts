@@ -53,18 +53,6 @@ describe("listening", () => {
     expect(await chat.findPost(post.id, null)).toEqual(post);
   });
 
-  test("reports encryption when it comes, and at every start after", async ({ room, inbox }) => {
-    await inbox.start();
-    await room.matrix.send("lead", "m.room.encryption", { algorithm: "not a state event" });
-    await inbox.hears(await room.say("lead", "status"));
-    expect(inbox.connections).toHaveLength(1);
-    await room.encrypt();
-    await until(() => inbox.connections.length === 2);
-    await inbox.stop();
-    await inbox.start();
-    expect(inbox.connections.map(({ encrypted }) => encrypted)).toEqual([false, true, true]);
-  });
-
   test("with no position, a junk one or another room's, it starts from now", async ({ room, inbox }) => {
     await inbox.start();
     const first = inbox.position;

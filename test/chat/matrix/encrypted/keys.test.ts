@@ -1,17 +1,17 @@
 // The adapter's keys and its trust in senders.
 import { keyStore, openChat } from "@forgehand/chats";
 import { connect } from "@forgehand/db";
-import { describe, expect, inject, onTestFinished, test } from "vitest";
+import { describe, expect, inject, onTestFinished, test, vi } from "vitest";
 import { createDatabase } from "../../../support/postgres.ts";
 import { draft, inboxOf } from "../../contract.ts";
 import { olmDevice } from "./olm-device.ts";
 import { startRoom } from "../room.ts";
 
-async function encryptedRoom() {
+async function encryptedRoom({ isYet = true } = {}) {
   const { url, drop } = await createDatabase(inject("postgresUrl"));
   const db = connect(url, 10_000);
   const room = await startRoom();
-  await room.encrypt();
+  if (isYet) await room.encrypt();
   const open = (more = {}) =>
     openChat({ ...room.config, ...more }, null, keyStore({ db, config: { leaseMs: 10_000 } }));
   const chat = await open();
@@ -28,6 +28,30 @@ async function encryptedRoom() {
 }
 
 describe("the adapter in an encrypted room", () => {
+  test("reports encryption when it comes and at every start after, and reads from then on", async () => {
+    const { db, room, inbox, lead } = await encryptedRoom({ isYet: false });
+    await room.matrix.send("lead", "m.room.encryption", { algorithm: "not a state event" });
+    expect(await inbox.hears(await room.say("lead", "in clear"))).toMatchObject({ text: "in clear" });
+    expect(await db.chatKeys.count()).toBe(0);
+
+    await room.encrypt();
+    await vi.waitUntil(() => inbox.connections.length === 2, { timeout: 30_000 });
+    expect(await inbox.hears((await lead.say("secret")).id)).toMatchObject({ text: "secret" });
+    await inbox.stop();
+    await inbox.start();
+    expect(inbox.connections.map(({ encrypted }) => encrypted)).toEqual([false, true, true]);
+  });
+
+  test("a room that was encrypted gets no plain text when the server says that it is not", async () => {
+    const { db, room, open } = await encryptedRoom();
+    const invite = [room.userId("bot")];
+    const { room_id } = await room.matrix.users.lead.call("POST", "/v3/createRoom", { invite });
+    await db.chatKeys.updateMany({ data: { rooms: { push: room_id } } });
+    const { id } = await (await open({ room: room_id })).post(draft("secret"));
+    const path = `/v3/rooms/${encodeURIComponent(room_id)}/event/${encodeURIComponent(id)}`;
+    expect(await room.matrix.users.lead.call("GET", path)).toMatchObject({ type: "m.room.encrypted" });
+  });
+
   test("replicas post at once under one key, and the server sees no text", async () => {
     const { open, chat, lead } = await encryptedRoom();
     const posts = await Promise.all([chat.post(draft("one")), (await open()).post(draft("two"))]);

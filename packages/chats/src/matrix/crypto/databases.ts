@@ -13,6 +13,17 @@ type Table = {
 /** `name` is without the prefix. */
 export type Database = { name: string; version: number; tables: Table[] };
 
+// The library closes a connection only once the collector has freed every object that came from it. Until then, the
+// deletion of its database would wait in a busy loop.
+const open = indexedDB.open.bind(indexedDB);
+indexedDB.open = (name, version) => {
+  const request = open(name, version);
+  request.addEventListener("success", () => {
+    request.result.addEventListener("versionchange", () => request.result.close());
+  });
+  return request;
+};
+
 const resultOf = <T>(request: IDBRequest<T>) =>
   new Promise<T>((resolve, reject) => {
     request.onsuccess = () => resolve(request.result);
@@ -63,5 +74,5 @@ export async function createDatabases(prefix: string, databases: Database[]): Pr
 }
 
 export async function deleteDatabases(prefix: string): Promise<void> {
-  for (const name of await namesUnder(prefix)) indexedDB.deleteDatabase(name);
+  for (const name of await namesUnder(prefix)) await resultOf(indexedDB.deleteDatabase(name));
 }

@@ -137,7 +137,7 @@ export function withMachine<T>(
     /** Clients warn of a device that its owner has not signed, and some give it no keys. */
     async function signDevice(): Promise<void> {
       await flush();
-      if (await server.hasIdentity()) return;
+      if (!(await machine.crossSigningStatus()).hasMaster && (await server.hasIdentity())) return;
       const { uploadSigningKeysRequest, uploadSignaturesRequest } = await machine.bootstrapCrossSigning(false);
       await saveBeforeSending();
       if (await server.publishIdentity(uploadSigningKeysRequest.body)) await send(uploadSignaturesRequest);
@@ -153,9 +153,10 @@ export function withMachine<T>(
     }
 
     try {
-      if (!stored || wasRestored) await mustOwnDevice();
-      if (!stored) await signDevice();
+      if (!snapshot.isPublished || wasRestored) await mustOwnDevice();
       if (wasRestored) await recover();
+      if (!snapshot.isPublished) await signDevice();
+      snapshot.isPublished = true;
       const result = await use({ machine, roomId, seen: snapshot.seen, send, flush, refreshDevices });
       await (purpose === "send" || snapshot.generation < published ? saveBeforeSending() : save());
       return result;

@@ -8,6 +8,8 @@ export type Snapshot = {
   databases: Database[];
   /** Goes up before anything is sent, here and then on the homeserver. A snapshot that is behind has been restored. */
   generation: number;
+  /** Its keys have been published, and signed if they can be. */
+  isPublished: boolean;
   /** Olm sessions from before a restore. They may have moved on since, so they may receive but never send. */
   retired: Rows;
   /** The event in which each recent ciphertext first came, by its digest. */
@@ -16,7 +18,13 @@ export type Snapshot = {
 
 const OLM_SESSIONS = "session";
 
-export const emptySnapshot = (): Snapshot => ({ databases: [], generation: 0, retired: [], seen: new Map() });
+export const emptySnapshot = (): Snapshot => ({
+  databases: [],
+  generation: 0,
+  isPublished: false,
+  retired: [],
+  seen: new Map(),
+});
 
 function sessionTable(databases: Database[]) {
   const table = databases.flatMap(({ tables }) => tables).find(({ name }) => name === OLM_SESSIONS);
