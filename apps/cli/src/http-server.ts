@@ -7,6 +7,7 @@ export function createServer({ config, db, log, queues }: Context): FastifyInsta
   // A proxy in front may or may not take the public URL's path off.
   const prefix = new URL(config.server.publicUrl).pathname.replace(/\/$/, "");
   const app = Fastify({
+    trustProxy: config.server.trustedProxies.length > 0 && config.server.trustedProxies,
     routerOptions: { maxParamLength: 200 },
     frameworkErrors(_error, _request, reply: FastifyReply) {
       void reply
@@ -39,8 +40,6 @@ export function createFront(): Front {
   let latest: FastifyInstance | null = null;
   const pass = (request: FastifyRequest, reply: FastifyReply) => latest?.routing(request.raw, reply.hijack().raw);
   const port = Fastify({
-    requestTimeout: 60_000,
-    forceCloseConnections: true,
     frameworkErrors: (_error, request, reply) => pass(request, reply),
   });
   port.addHook("onRequest", (request, reply, _done) => pass(request, reply));

@@ -71,6 +71,8 @@ withProjectOptions(
     .option("--agent-command <word>", "the agent's program; repeat it for each argument", collect)
     .option("--no-sandbox", "run agents without bubblewrap, able to read all that you can")
     .option("--webhook <url>", "Forgehand's address as the forge reaches it; without it, Forgehand only polls")
+    .option("--sign-in", "register the board's sign-in with the forge, asking for a token that may")
+    .option("--no-sign-in", "do not register it, even if a token at hand may")
     .option("--host <address>", "where Forgehand listens")
     .option("--port <number>", "its port", parsePort)
     .option("--force", "replace an existing configuration, keeping a copy"),

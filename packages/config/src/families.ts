@@ -3,6 +3,7 @@ import { z } from "zod";
 import { duration } from "./duration.ts";
 import { defaulted, optional, optionalList } from "./keys.ts";
 import { prices } from "./prices.ts";
+import { oauth } from "./sign-in.ts";
 import { size } from "./size.ts";
 import { valueAt } from "./tree.ts";
 import { commands, count, env, label, oneOf, scalar, section, text, VARIABLE, webUrl, wholeNumber } from "./values.ts";
@@ -56,6 +57,7 @@ export function forges<Kind extends Hosted>(kinds: readonly Kind[]) {
       webhookSecret: optional(secret, "The secret of its webhooks. Without it, Forgehand only polls.").transform(
         (given) => given || null,
       ),
+      oauth: optional(oauth, "An OAuth application there, with which operators sign in to the board."),
       poll: defaulted(duration(1), "10s", "Time between polls."),
       settle,
     })

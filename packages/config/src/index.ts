@@ -32,3 +32,4 @@ export {
 export * from "./verdict.ts";
 export type { Prices } from "./prices.ts";
 export { SEALED } from "./network.ts";
+export { signInCallback } from "./sign-in.ts";

@@ -2,11 +2,12 @@ import type { z } from "zod";
 import { duration, durationOrNever } from "./duration.ts";
 import { entryOf } from "./entry.ts";
 import { agents, chats, forges, vms } from "./families.ts";
-import { defaulted, optional } from "./keys.ts";
+import { defaulted, optional, optionalList } from "./keys.ts";
 import type { Kinds } from "./kind.ts";
 import { fileFrom, pathFrom } from "./paths.ts";
 import { projectKeys } from "./project.ts";
-import { host, login, named, SAFE_NAME, section, text, token, webUrl, wholeNumber } from "./values.ts";
+import { addressRange } from "./sign-in.ts";
+import { host, listOf, login, named, SAFE_NAME, section, text, token, webUrl, wholeNumber } from "./values.ts";
 
 /** The file's settings, each entry checked alone. */
 export type Settings = z.output<ReturnType<typeof settingsSchema>>;
@@ -24,6 +25,10 @@ const server = section({
     token,
     "The API's bearer token. Set it when services do not share `dataDir`.",
     "Generated into `dataDir/server-token`",
+  ),
+  trustedProxies: optionalList(
+    listOf(addressRange, "must be a list of addresses."),
+    "Reverse proxies, by address or range, whose `X-Forwarded-For` tells clients apart for the limit on sign-ins.",
   ),
 });
 

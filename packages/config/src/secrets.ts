@@ -57,6 +57,7 @@ export function collectSecrets(
     ...[...config.forges.values()].flatMap((forge) => [
       forge.token,
       forge.webhookSecret,
+      forge.oauth?.clientSecret ?? null,
       forge.app?.privateKey ?? null,
     ]),
     ...[...config.projects.values()].map(({ commits }) => commits.signingKeyFile?.text.trim() ?? null),

@@ -18,6 +18,8 @@ export type ForgeKind = ForgeKindSettings & {
   codeOwners: { folders: string[]; syntax: "globs" | "expressions" };
   /** A file at a commit is at `REPOSITORY/route/COMMIT/PATH`. The query `asSource` shows the lines of one that it renders. */
   filePages: { route: string; asSource: string };
+  /** Its OAuth. `accountUrl` gives a token's `login`. `unknownCode` matches a refusal that finds fault with the code alone. */
+  signIn: { scope: string | null; accountUrl(url: string): string; unknownCode: RegExp };
   /** Domains, besides the forge's own, that serve its repositories' files. */
   contentDomains?: string[];
   /** Where pushing a workflow file to `folder` takes a right of its own. `refusal` matches what git prints without it. */

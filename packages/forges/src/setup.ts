@@ -26,6 +26,11 @@ export type ForgeSetup = Pick<Forge, "readWebhook"> & {
   ensureWebhook(repo: string, hook: { target: string; secret: string }): Promise<"created" | "replaced">;
   /** Has the repository's webhooks deliver something that `readWebhook` reads as this commit. */
   provokeWebhook(repo: string, commit: string): Promise<void>;
+  /** Where the API can register an OAuth application. It belongs to the token's account. */
+  signIn?: {
+    makeToken: string;
+    register(callback: string): Promise<{ clientId: string; clientSecret: string; remove: () => Promise<void> }>;
+  };
   /** What a person does on this kind of forge, in sentences. */
   howTo: {
     makeToken: string;
@@ -34,6 +39,7 @@ export type ForgeSetup = Pick<Forge, "readWebhook"> & {
     grantAccess(repo: string, login: string): string;
     protectBranch(repo: string, branch: string): string;
     addWebhook(repo: string, target: string): string;
+    addSignIn(callback: string): string;
     allowWebhooks(target: string): string;
   };
 };

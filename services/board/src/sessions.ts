@@ -41,5 +41,12 @@ export async function findSession(tx: Tx, id: string): Promise<Holder | null> {
 export function isInForce(config: Config, { operator, forge, forgeUrl, login }: Holder): boolean {
   if (operator === null) return true;
   if (!forge || !login) return config.operators.has(operator);
-  return config.forges.get(forge)?.url === forgeUrl && operatorByLogin(config, forge, login)?.name === operator;
+  const { url, oauth } = config.forges.get(forge) ?? {};
+  return Boolean(oauth) && url === forgeUrl && operatorByLogin(config, forge, login)?.name === operator;
+}
+
+/** For each new configuration, so that adding an operator again does not bring their old sessions back. */
+export async function endLapsedSessions(tx: Tx, config: Config): Promise<void> {
+  const holders = await tx.session.groupBy({ by: ["operator", "forge", "forgeUrl", "login"] });
+  for (const holder of holders) if (!isInForce(config, holder)) await tx.session.deleteMany({ where: holder });
 }

@@ -1,7 +1,7 @@
 // What is GitHub's own. All that it shares with other forges is in the contract suite.
 import { createHmac } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { apiUrls } from "../../../packages/forges/src/github/client.ts";
+import { apiUrls } from "../../../packages/forges/src/github/settings.ts";
 import { EVENTS, githubWebhookReader } from "../../../packages/forges/src/github/webhook.ts";
 import { githubScene } from "../../support/github.ts";
 import { webhookExamples } from "./spec.ts";

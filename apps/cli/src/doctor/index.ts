@@ -9,6 +9,7 @@ import { checkForge } from "./projects.ts";
 import { judgeProxy } from "./proxy.ts";
 import { judgeRedis } from "./redis.ts";
 import { takePort } from "./server.ts";
+import { judgeSignIn } from "./sign-in.ts";
 import { checkVm } from "./vms.ts";
 
 const WEBHOOK_WAIT_MS = 10_000;
@@ -58,6 +59,11 @@ export async function diagnose(config: Config, options: Options = {}): Promise<F
       ...warn(message, `Forgehand reported this at ${since}. It clears it once it is running and the cause is gone.`),
     })),
     ...[...config.forges.values()].map((forge) => checkForge(config, forge, watch)),
+    ...[...config.forges.values()].map(({ oauth, ...forge }) =>
+      oauth
+        ? examine({ check: "sign-in", subject: `forges.${forge.name}` }, () => judgeSignIn(config, { ...forge, oauth }))
+        : [],
+    ),
     ...[...config.chats.values()].map((chat) =>
       examine({ check: "chat", subject: `chats.${chat.name}` }, () => judgeChat(config, chat)),
     ),

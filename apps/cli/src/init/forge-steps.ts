@@ -17,7 +17,7 @@ export type Address = { url: string; kind: ForgeKind; caFile: string | null };
 
 /** The forge as `init` writes it, but with no credentials. */
 export function forgeAt(url: string, kind: string): ForgeConfig {
-  const rest = { label: "forgehand", webhookSecret: null, pollMs: 10_000, settleMs: 30_000 };
+  const rest = { label: "forgehand", webhookSecret: null, oauth: null, pollMs: 10_000, settleMs: 30_000 };
   return { name: "main", kind, url, token: "", app: null, ...rest };
 }
 

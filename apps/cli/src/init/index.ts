@@ -14,6 +14,7 @@ import { hideFromGit, isTracked } from "./git-ignore.ts";
 import { commandLine, howToStart } from "./next-steps.ts";
 import { askCommands, askRepository, type CommandFlags, nameFor } from "./project-steps.ts";
 import { replaceFile } from "./save.ts";
+import { registerSignIn, type SignInFlags } from "./sign-in-steps.ts";
 import { type Answers, renderConfig } from "./template.ts";
 import { addWebhooks, askServer, type ServerFlags } from "./webhook-steps.ts";
 
@@ -21,9 +22,9 @@ export type InitFlags = AddressFlags &
   AgentFlags &
   BotFlags &
   CommandFlags &
-  ServerFlags & {
+  ServerFlags &
+  SignInFlags & {
     config: string;
-    adminToken?: string;
     repo?: string;
     operator?: string;
     sandbox?: boolean;
@@ -101,6 +102,7 @@ export async function initialise(dialog: Dialog, flags: InitFlags, env: NodeJS.P
       ? { kind: "app", id: app.id, privateKey: secrets.keep("FORGE_APP_KEY", app.privateKey.replaceAll("\n", "\\n")) }
       : { kind: "token", token: secrets.keep("FORGE_TOKEN", token ?? "") },
     webhookSecret: null,
+    oauth: null,
     server: {},
     operator,
     agent: { ...agent, env: Object.fromEntries(agentEnv) },
@@ -113,20 +115,21 @@ export async function initialise(dialog: Dialog, flags: InitFlags, env: NodeJS.P
 
   const server = await askServer(dialog, address, flags);
   const secret = server.publicUrl ? (environment.get("HOOK_SECRET") ?? randomBytes(32).toString("hex")) : null;
-  const text = renderConfig(file, {
-    ...answers,
-    sandbox,
-    server,
-    webhookSecret: secret && secrets.keep("HOOK_SECRET", secret),
-  });
-  const config = parse(text);
+  const chosen = { ...answers, sandbox, server, webhookSecret: secret && secrets.keep("HOOK_SECRET", secret) };
+  const config = parse(renderConfig(file, chosen));
+  const adminToken = flags.adminToken ?? environment.get("FORGE_ADMIN_TOKEN");
+  const client = await registerSignIn(dialog, session, config.server, { signIn: flags.signIn, adminToken });
+  const oauth = client && {
+    clientId: secrets.keep("OAUTH_ID", client.clientId),
+    clientSecret: secrets.keep("OAUTH_SECRET", client.clientSecret),
+  };
+  const text = renderConfig(file, { ...chosen, oauth });
   secrets.save();
   if (existsSync(file)) dialog.tell(ok(`The old configuration is now ${keepCopy(file)}, which git ignores.`));
   replaceFile(file, text);
   dialog.tell(ok(`Wrote ${file}. Its secrets are in ${secrets.path}, which git ignores.`));
 
   if (secret) {
-    const adminToken = flags.adminToken ?? environment.get("FORGE_ADMIN_TOKEN");
     await addWebhooks(dialog, session, [repo], { target: webhookTarget(config.server, "main"), secret, adminToken });
   }
   dialog.say(

@@ -12,6 +12,7 @@ export type Answers = {
   credentials: { kind: "token"; token: string } | { kind: "app"; id: string; privateKey: string };
   label: string;
   webhookSecret: string | null;
+  oauth: { clientId: string; clientSecret: string } | null;
   server: ServerChoice;
   operator: string;
   agent: { kind: string; command: string[]; env: Record<string, string> };
@@ -26,7 +27,7 @@ function seenFrom(file: string, path: string): string {
 }
 
 export function renderConfig(file: string, answers: Answers): string {
-  const { caFile, credentials, webhookSecret, server, operator, agent, project } = answers;
+  const { caFile, credentials, webhookSecret, oauth, server, operator, agent, project } = answers;
   const serverLines = Object.entries(server).flatMap(([key, value]) =>
     value === undefined ? [] : `  ${key}: ${typeof value === "number" ? value : yamlValue(value)}`,
   );
@@ -46,6 +47,13 @@ export function renderConfig(file: string, answers: Answers): string {
       : ["    app:", `      id: ${yamlValue(credentials.id)}`, `      privateKey: ${credentials.privateKey}`],
     `    label: ${yamlValue(answers.label)} # an operator starts work by putting this on an issue`,
     webhookSecret ? `    webhookSecret: ${webhookSecret}` : [],
+    oauth
+      ? [
+          "    oauth: # operators sign in to the board with the forge",
+          `      clientId: ${oauth.clientId}`,
+          `      clientSecret: ${oauth.clientSecret}`,
+        ]
+      : [],
     "",
     "# Only these people can start, steer or approve work.",
     "operators:",

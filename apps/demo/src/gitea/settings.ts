@@ -47,7 +47,7 @@ function defaultSettings(home: string, port: number): GiteaSettings {
     // The cheapest real hash: the passwords are random, and last only as long as the server.
     security: { INSTALL_LOCK: true, PASSWORD_HASH_ALGO: "pbkdf2$1$50", ALLOWED_HOST_LIST: "loopback" },
     // Making the default RSA signing key takes seconds.
-    oauth2: { ENABLED: false, JWT_SIGNING_ALGORITHM: "HS256" },
+    oauth2: { JWT_SIGNING_ALGORITHM: "HS256" },
     service: { DISABLE_REGISTRATION: true, NO_REPLY_ADDRESS: "noreply.example.invalid" },
     // Gitea reads this key from [security] since 1.27, and only from here before.
     webhook: { ALLOWED_HOST_LIST: "loopback" },

@@ -11,6 +11,7 @@ export const gitea: ForgeKind = {
   templateFolders: ["", ".gitea/", ".github/"],
   filePages: { route: "src/commit", asSource: "display=source" },
   codeOwners: { folders: ["", "docs/", ".gitea/"], syntax: "expressions" },
+  signIn: { scope: "read:user", accountUrl: (url) => `${url}/api/v1/user`, unknownCode: /client is not authorized/ },
   settings: () =>
     z
       .object({ token: token.describe("The access token of the bot's account.") })

@@ -21,6 +21,8 @@ export function giteaHowTo(url: string, { product, hostListPlace }: Flavour): Fo
       `At ${url}/${repo}/settings/branches, add a rule for ${branch} whose push and merge allowlists leave the bot out.`,
     addWebhook: (repo, target) =>
       `At ${url}/${repo}/settings/hooks, add a ${product} webhook with the target ${target}, the trigger "All Events", and the forge's webhookSecret as its secret (init keeps that in .env, as HOOK_SECRET).`,
+    addSignIn: (callback) =>
+      `At ${tokens}, create a confidential OAuth2 application with the redirect URI ${callback}, and give its clientId and clientSecret as the forge's oauth. [oauth2] must not be disabled in app.ini.`,
     allowWebhooks: (target) =>
       `${product} refuses private and loopback addresses by default: in its app.ini, add ${hostListEntry(target)} to ALLOWED_HOST_LIST, and restart it. ${hostListPlace}`,
   };

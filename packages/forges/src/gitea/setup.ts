@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { ForgeConfig } from "@forgehand/config";
 import { Fault } from "@forgehand/shared/fault";
-import { orAbsent } from "../answers.ts";
+import { orAbsent, parse } from "../answers.ts";
 import type { ForgeKind } from "../kind.ts";
 import { encodePath, routesByName } from "../routes.ts";
 import { hooksTo, inspectRepository, needsAdmin, neverPause } from "../setup-requests.ts";
@@ -20,6 +20,8 @@ import * as shapes from "./shapes.ts";
 /** Gitea expands the first two to their assignment, label, comment, review and sync events. */
 const EVENTS = ["issues", "pull_request", "push"];
 const sshKey = z.object({ id: z.number(), key: z.string() });
+const APPLICATIONS = "/user/applications/oauth2";
+const application = z.object({ id: z.number(), client_id: z.string(), client_secret: z.string() });
 const branch = z.object({ user_can_push: z.boolean(), user_can_merge: z.boolean() });
 
 export function giteaSetup(
@@ -44,8 +46,17 @@ export function giteaSetup(
     return earlier.length > 0 ? "replaced" : "created";
   }
 
+  const makeToken = `Make a token of your own at ${config.url}/user/settings/applications, with user set to "Read and Write".`;
+  async function register(callback: string) {
+    const wanted = { name: "Forgehand", redirect_uris: [callback], confidential_client: true };
+    const made = parse(await api.call("POST", APPLICATIONS, wanted).catch(needsAdmin(makeToken)), application);
+    const remove = async () => void (await api.call("DELETE", `${APPLICATIONS}/${made.id}`));
+    return { clientId: made.client_id, clientSecret: made.client_secret, remove };
+  }
+
   return {
     howTo,
+    signIn: { makeToken, register },
     identify: () => identify(api.http, config.url, product, kinds),
     checkToken: () => checkToken(api.http, product, howTo.makeToken),
     readWebhook: (headers, body) => forge.readWebhook(headers, body),

@@ -7,7 +7,7 @@ import { jsonOf, refusalOf } from "../answers.ts";
 import { forgeHttp, type Request, type Response } from "../http.ts";
 import { conditionally } from "./conditional.ts";
 import { rateLimitMs } from "./rate-limit.ts";
-import { isHostedGitHub } from "./settings.ts";
+import { apiUrls } from "./settings.ts";
 
 export const NEEDS =
   "The bot needs write access to the repository's contents, issues and pull requests, and read access to its checks, statuses and Actions.";
@@ -50,13 +50,6 @@ export const isRefusal = (error: unknown, ...statuses: number[]): error is Refus
 /** A renamed or moved repository redirects to its id. Only that is taken: requests still go to the configured URL. */
 export function redirectedId(error: unknown): string | undefined {
   return isRefusal(error, 301, 307) ? /\/repositories\/(\d+)/.exec(error.location ?? "")?.[1] : undefined;
-}
-
-/** GitHub's own hosts, github.com and NAME.ghe.com, have the API on another. Enterprise Server has it below its address. */
-export function apiUrls(url: string): { rest: string; graphQl: string } {
-  if (!isHostedGitHub(url)) return { rest: `${url}/api/v3`, graphQl: `${url}/api/graphql` };
-  const rest = url.replace("://", "://api.");
-  return { rest, graphQl: `${rest}/graphql` };
 }
 
 export function githubClient(config: ForgeConfig, caFile: string | null, backoff: Backoff) {

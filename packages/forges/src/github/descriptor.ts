@@ -1,6 +1,6 @@
 import { warn } from "@forgehand/config";
 import type { ForgeKind } from "../kind.ts";
-import { hostedUrl, KEY_FILE, settings, toPrivateKey } from "./settings.ts";
+import { apiUrls, hostedUrl, KEY_FILE, settings, toPrivateKey } from "./settings.ts";
 
 export const github: ForgeKind = {
   name: "github",
@@ -13,6 +13,7 @@ export const github: ForgeKind = {
   templateFolders: [".github/", "", "docs/"],
   filePages: { route: "blob", asSource: "plain=1" },
   codeOwners: { folders: [".github/", "", "docs/"], syntax: "globs" },
+  signIn: { scope: null, accountUrl: (url) => `${apiUrls(url).rest}/user`, unknownCode: /^bad_verification_code/ },
   contentDomains: ["githubusercontent.com"],
   workflowRight: {
     folder: ".github/workflows",

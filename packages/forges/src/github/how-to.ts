@@ -25,6 +25,10 @@ export function githubHowTo({ url, app }: ForgeConfig): ForgeSetup["howTo"] {
       app
         ? `In the App's settings, make the webhook active with the URL ${target} and ${SECRET}, and subscribe to ${EVENTS}.`
         : `At ${url}/${repo}/settings/hooks, add a webhook with the URL ${target}, ${SECRET}, and the events ${EVENTS}.`,
+    addSignIn: (callback) =>
+      app
+        ? `In the App's settings, add the callback URL ${callback}, generate a client secret, and give its clientId and clientSecret as the forge's oauth.`
+        : `At ${url}/settings/applications/new, register an OAuth app with the callback URL ${callback}, and give its clientId and clientSecret as the forge's oauth.`,
     allowWebhooks: (target) =>
       `GitHub must be able to reach ${new URL(target).host}, and to trust its certificate if it has one.`,
   };

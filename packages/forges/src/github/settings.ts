@@ -15,6 +15,13 @@ export function hostedUrl(url: string): string | null {
 
 export const isHostedGitHub = (url: string) => hostedUrl(url) === url;
 
+/** GitHub's own hosts, github.com and NAME.ghe.com, have the API on another. Enterprise Server has it below its address. */
+export function apiUrls(url: string): { rest: string; graphQl: string } {
+  if (!isHostedGitHub(url)) return { rest: `${url}/api/v3`, graphQl: `${url}/api/graphql` };
+  const rest = url.replace("://", "://api.");
+  return { rest, graphQl: `${rest}/graphql` };
+}
+
 /** Undefined unless it is an RSA key in PEM form. A variable of one line may write each line end as `\n`. */
 export function toPrivateKey(text: string): string | undefined {
   const pem = text.replaceAll("\\n", "\n").replaceAll("\r\n", "\n").trim();

@@ -10,6 +10,7 @@ import { listen, refuse } from "./http.ts";
 import { deleteIssue, transferIssue } from "./issues.ts";
 import { addLfsObject } from "./lfs.ts";
 import { exhaustRateLimit, secondaryRateLimit } from "./limits.ts";
+import { addOAuthApp, oauthRoutes } from "./oauth.ts";
 import { addRepository } from "./repositories.ts";
 import { report, serveRest } from "./rest.ts";
 import { byId, findRepository, findUser, fullName, timestamp } from "./state.ts";
@@ -21,6 +22,8 @@ function serve(request) {
   if (path === "/api/graphql" && request.method === "POST") return serveGraphql(request);
   if (path.startsWith(ATTACHMENT_PATH)) return serveAttachment(request);
   if (GIT_PATH.test(path)) return serveGit(request);
+  const signIn = oauthRoutes[`${request.method} ${path}`];
+  if (signIn) return signIn(request);
   report(request, ["the route is not described"]);
   return refuse(404, "Not Found");
 }
@@ -41,6 +44,7 @@ export async function startGitHub({ maxPerPage = 100, rateLimit = 5_000, alterRe
     lastIds: {},
     users: [],
     apps: [],
+    oauthApps: [],
     repos: [],
     requests: [],
     deliveries: [],
@@ -100,6 +104,8 @@ function controls(hub) {
     createToken: (who, token) => createToken(hub, user(who), token),
     addLfsObject: (which, content) => addLfsObject(repo(which), content),
     lfsObjects: (which) => [...(repo(which).lfs?.values() ?? [])].map(String),
+    /** Gives `{ clientId, clientSecret }`. */
+    createOAuthApp: (callback) => addOAuthApp(hub, callback),
     revokeToken: (token) => void hub.tokens.delete(token),
     createApp(slug, permissions) {
       const app = addApp(hub, slug, permissions);
