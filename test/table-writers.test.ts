@@ -25,6 +25,7 @@ const OWNERS = {
   Repository: "intake",
   ReviewSlot: "vm",
   Run: "vm",
+  RunDiff: "executor",
   RunLog: "executor",
   RunProgress: "executor",
   Schedule: "intake",

@@ -51,7 +51,7 @@ function boardIn(page) {
     },
     tabTo: async (target) => {
       await target.waitFor();
-      for (let presses = 0; presses < 60; presses++) {
+      for (let presses = 0; presses < 150; presses++) {
         if (await target.evaluate((element) => element === document.activeElement)) return;
         await page.keyboard.press("Tab");
       }

@@ -18,7 +18,7 @@ suiteNeeding("chromium")("new work", () => {
     delete world.config.operators.second;
     world.agent.script({ answer: [{ result: { status: "answer", summary: "See README.md:1 for that." } }] });
     await world.up();
-    const { page, region, button, logIn } = await openTab(`http://127.0.0.1:${world.port}/`);
+    const { page, button, logIn } = await openTab(`http://127.0.0.1:${world.port}/`);
     await logIn();
 
     await page.keyboard.press("n");
@@ -26,8 +26,9 @@ suiteNeeding("chromium")("new work", () => {
     await page.getByLabel("What would you like to know?").fill("What is this?");
     await button("Ask the question").click();
 
-    await shows(region("Answer"), "See README.md:1 for that.");
-    expect(await region("Answer").getByRole("link").getAttribute("href")).toMatch(/\/src\/commit\/.*#L1$/);
+    const answer = page.getByRole("article", { name: "Answer", exact: true });
+    await shows(answer, "See README.md:1 for that.");
+    expect(await answer.getByRole("link").getAttribute("href")).toMatch(/\/src\/commit\/.*#L1$/);
   });
 
   test("shows while the forge is away, is kept when the forge refuses it, and can be tried again", {

@@ -6,13 +6,23 @@ import { test, until } from "./bench.ts";
 
 const daysAgo = (days) => new Date(Date.now() - days * 86_400_000);
 
-test("replicas delete the logs of runs that ended over 30 days ago, and no others", async ({ bench }) => {
+test("replicas delete the logs and diffs of runs that ended over 30 days ago, and no others", async ({ bench }) => {
   const { db, item } = bench;
   async function runWithLog(number, pieces, row) {
     const log = { createMany: { data: Array.from({ length: pieces }, (_, position) => ({ position, text: "text" })) } };
-    const run = { itemId: item.id, number, vm: "local", role: "plan", spec: {}, queuedAt: daysAgo(40), log };
+    const run = {
+      itemId: item.id,
+      number,
+      vm: "local",
+      role: "plan",
+      spec: {},
+      queuedAt: daysAgo(40),
+      log,
+      diff: { create: { diff: {} } },
+    };
     const { id } = await db.run.create({ data: { ...run, ...row } });
-    return () => db.runLog.count({ where: { runId: id } });
+    const where = { runId: id };
+    return async () => (await db.runLog.count({ where })) + (await db.runDiff.count({ where }));
   }
   const old = await runWithLog(1, 1_700, { state: "ended", endedAt: daysAgo(31) });
   const recent = await runWithLog(2, 2, { state: "ended", endedAt: daysAgo(29) });
@@ -21,7 +31,7 @@ test("replicas delete the logs of runs that ended over 30 days ago, and no other
   await Promise.all([bench.start({}), bench.start()]);
 
   await expect.poll(old, { timeout: 60_000 }).toBe(0);
-  expect([await recent(), await unfinished(), await db.run.count()]).toEqual([2, 2, 3]);
+  expect([await recent(), await unfinished(), await db.run.count()]).toEqual([3, 3, 3]);
 });
 
 test("a repository's caches go once no project names it and its work has ended", async ({ bench, site }) => {

@@ -1,5 +1,5 @@
 import type { HistoryEntry } from "@forgehand/shared/api";
-import { AskKind, Event, Post, whereSaid } from "@forgehand/shared/domain";
+import { AskKind, Event, MessageSource, Post, whereSaid } from "@forgehand/shared/domain";
 import { cut } from "@forgehand/shared/text";
 import type { Tx } from "./connect.ts";
 import { type Line, line, lineOf, TOLD_EVENTS } from "./history-lines.ts";
@@ -15,15 +15,19 @@ const ASKED: Record<AskKind, string> = {
   recovery: "asked how to go on",
 };
 
+const StoredPost = Post.extend({ replyTo: MessageSource.nullish() });
+
 type Dated = Line & { at: Date };
 const latest = { orderBy: { id: "desc" }, take: MAX_ENTRIES } as const;
 
 /** `event` is missing if it cannot be parsed. */
-type Stored = { type: string; event?: Event; at: Date };
+type Stored = { key: string; type: string; event?: Event; at: Date };
 
 async function storedEvents(tx: Tx, itemId: string): Promise<Stored[]> {
   const rows = await tx.event.findMany({ where: { itemId, type: { in: TOLD_EVENTS } }, ...latest });
-  return rows.reverse().map((row) => ({ type: row.type, event: Event.safeParse(row.payload).data, at: row.createdAt }));
+  return rows
+    .reverse()
+    .map((row) => ({ key: row.key, type: row.type, event: Event.safeParse(row.payload).data, at: row.createdAt }));
 }
 
 /** An event that cannot be read must neither vanish nor hide the rest of the history. */
@@ -31,14 +35,24 @@ function happening({ type, event, at }: Stored): Dated {
   return { ...((event && lineOf(event)) ?? line("stall", `A stored ${type} event cannot be read.`)), at };
 }
 
+/** The bot repeats a decision in the channels that did not see it. The history has the message itself. */
+function isEcho(text: string, cause: Event | undefined): boolean {
+  if (cause?.type !== "message") return false;
+  const [heading = ""] = text.split("\n", 1);
+  const [said = "", ...rest] = heading.split(` ${whereSaid(cause.source.channel)}`);
+  return rest.length > 0 && / (?:approved rev-\d+|answered rev-\d+|said)$/.test(said);
+}
+
 /** A reply that went to several channels is told once. Its copies share their text and the event that caused them. */
-async function replies(tx: Tx, itemId: string): Promise<Dated[]> {
+async function replies(tx: Tx, itemId: string, events: Stored[]): Promise<Dated[]> {
   const where = { itemId, type: "comment.post", withdrawnAt: null };
   const rows = await tx.effect.findMany({ where, ...latest, take: 2 * MAX_ENTRIES });
   const told = new Map<string, Dated>();
   for (const { key, payload, createdAt } of rows.reverse()) {
-    const { text } = Post.parse(payload);
-    const identity = `${key.replace(/#[^#]*$/, "")} ${text}`;
+    const { text, replyTo } = StoredPost.parse(payload);
+    const causeKey = key.replace(/#[^#]*$/, "");
+    if (!replyTo && isEcho(text, events.find((stored) => stored.key === causeKey)?.event)) continue;
+    const identity = `${causeKey} ${text}`;
     if (!told.has(identity)) told.set(identity, { ...line("reply", "Forgehand wrote.", text), at: createdAt });
   }
   return [...told.values()];
@@ -92,7 +106,7 @@ export async function listHistory(tx: Tx, itemId: string, redact: (text: string)
     ...(await requestedByOthers(tx, itemId)),
     ...events.map(happening),
     ...(await asks(tx, itemId, events)),
-    ...(await replies(tx, itemId)),
+    ...(await replies(tx, itemId, events)),
   ];
   return all
     .sort((one, other) => one.at.getTime() - other.at.getTime())

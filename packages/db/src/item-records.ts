@@ -1,5 +1,5 @@
 import type { AskView, RunView } from "@forgehand/shared/api";
-import { AskKind, RunEnd, type Usage } from "@forgehand/shared/domain";
+import { AskKind, Diff, RunEnd, type Usage } from "@forgehand/shared/domain";
 import type { Tx } from "./connect.ts";
 import { readRunSpend } from "./spend.ts";
 import { boundedUsage } from "./usage.ts";
@@ -32,8 +32,13 @@ export async function listRuns(tx: Tx, itemId: string): Promise<RunView[]> {
   const rows = await tx.run.findMany({
     where: { itemId },
     omit: { spec: true },
+    include: { diff: { select: { runId: true } } },
     orderBy: { number: "desc" },
     take: MAX_RUNS,
+  });
+  const forEvidence = await tx.run.findMany({
+    where: { itemId, role: "checks", spec: { path: ["isSideRun"], equals: true } },
+    select: { id: true },
   });
   const soFar = new Map<number, Usage | null>();
   for (const { id, number, state } of rows)
@@ -41,6 +46,7 @@ export async function listRuns(tx: Tx, itemId: string): Promise<RunView[]> {
   return rows.reverse().map((row) => {
     const end = ShownEnd.parse(row.outcome);
     const usage = end ? end.usage : soFar.get(row.number);
+    const checks = end?.outcome.kind === "checked" ? end.outcome.checks : [];
     return {
       number: row.number,
       role: RunEnd.shape.role.parse(row.role),
@@ -51,7 +57,16 @@ export async function listRuns(tx: Tx, itemId: string): Promise<RunView[]> {
       endedAt: iso(row.endedAt),
       outcome: end?.outcome.kind ?? null,
       failure: end?.outcome.kind === "failed" ? end.outcome.failure : null,
+      failedChecks: checks.filter(({ exitCode }) => exitCode !== 0).map(({ command }) => command),
+      forEvidence: forEvidence.some(({ id }) => id === row.id),
+      reason: end && "reason" in end.outcome ? end.outcome.reason : null,
+      hasDiff: row.diff !== null,
       usage: usage ? boundedUsage(usage) : null,
     };
   });
+}
+
+export async function findRunDiff(tx: Tx, run: { itemId: string; number: number }): Promise<Diff | null> {
+  const row = await tx.runDiff.findFirst({ where: { run } });
+  return row && Diff.parse(row.diff);
 }

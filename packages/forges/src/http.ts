@@ -123,10 +123,9 @@ export function forgeHttp(
     counted(String(status));
     if (status >= 500 && outgoing.mayFail && !response.header("retry-after")) throw ownFailure(`answered ${status}`);
     if (status === 401 && outgoing.headers?.authorization && !outgoing.allow401) {
-      throw notYet(
-        badCredentials,
-        await backoff.failed(badCredentials, { retryAfterMs: BAD_TOKEN_PAUSE_MS, urgent: true }),
-      );
+      // A Gitea that is shutting down answers so to a good token, once it has closed its database.
+      const options = { retryAfterMs: BAD_TOKEN_PAUSE_MS, urgent: true, mayPass: true };
+      throw notYet(badCredentials, await backoff.failed(badCredentials, options));
     }
     const limitMs = rateLimitMs(response);
     if (limitMs !== null)

@@ -2,6 +2,7 @@ export { bundleOf, headOfBundle, importBundle } from "./bundle.ts";
 export { cacheName, openCache, removeRetiredCaches } from "./cache.ts";
 export { type Commit, createCommitCleaner, listCommits, type Range, writeMerge } from "./commits.ts";
 export { type Committer, gitConfigOf, type Identity, identityOf, NOBODY } from "./committer.ts";
+export { readDiff } from "./diff.ts";
 export { fetchBaseCommit, fetchBranch, fetchCommit, fetchPullHead, findTip, hasBranch } from "./fetch.ts";
 export { emptyTreeFor, formatOf, isObjectId, useFormat } from "./format.ts";
 export { compileGlobs, matchesGlob } from "./globs.ts";

@@ -1,5 +1,5 @@
 import type { Context } from "./service.ts";
-import { clearProblem, raiseProblem } from "@forgehand/db";
+import { clearProblem, raiseProblem, storable } from "@forgehand/db";
 import { notYet } from "./leased-groups.ts";
 
 const FIRST_PAUSE_MS = 500;
@@ -11,8 +11,14 @@ const FAILURES_BEFORE_REPORT = 6;
 export type Backoff = {
   /** Throws while the server is being left alone. Otherwise returns what to call once it has answered properly. */
   admit(): Promise<() => Promise<void>>;
-  /** Starts or lengthens the pause, and returns how long it is. `urgent` trouble is reported at once. */
-  failed(trouble: string, options: { retryAfterMs?: number | null; urgent?: boolean }): Promise<number>;
+  /**
+   * Starts or lengthens the pause, and returns how long it is. `urgent` trouble is reported at once, or if it `mayPass`,
+   * when it is met again after the pause.
+   */
+  failed(
+    trouble: string,
+    options: { retryAfterMs?: number | null; urgent?: boolean; mayPass?: boolean },
+  ): Promise<number>;
 };
 
 /** One pause for a forge or a chat, kept in Postgres so that every service and replica honours it. */
@@ -34,19 +40,24 @@ export function sharedBackoff({ db, log }: Pick<Context, "db" | "log">, kind: "f
       return pause ? recovered : async () => {};
     },
 
-    async failed(trouble, { retryAfterMs, urgent }) {
+    async failed(trouble, { retryAfterMs, urgent, mayPass }) {
+      const said = storable(trouble);
       const askedMs = Math.min(retryAfterMs ?? 0, MAX_RETRY_AFTER_MS);
       // Requests that were already in flight when the pause began do not lengthen it.
-      const [pause] = await db.$queryRaw<[{ failures: number; leftMs: number }]>`
-        INSERT INTO "Backoff" AS b (server, failures, "retryAt")
-        VALUES (${server}, 1, now() + ${Math.max(askedMs, FIRST_PAUSE_MS)}::float8 * interval '1 millisecond')
+      const [pause] = await db.$queryRaw<[{ failures: number; leftMs: number; isRepeat: boolean }]>`
+        WITH same AS (SELECT FROM "Backoff" WHERE server = ${server} AND trouble = ${said} AND "retryAt" <= now())
+        INSERT INTO "Backoff" AS b (server, trouble, failures, "retryAt")
+        VALUES (${server}, ${said}, 1, now() + ${Math.max(askedMs, FIRST_PAUSE_MS)}::float8 * interval '1 millisecond')
         ON CONFLICT (server) DO UPDATE SET
+          trouble = EXCLUDED.trouble,
           failures = b.failures + (b."retryAt" <= now())::int,
           "retryAt" = greatest(b."retryAt", EXCLUDED."retryAt", CASE WHEN b."retryAt" <= now() THEN
             now() + least(${FIRST_PAUSE_MS}::float8 * 2 ^ least(b.failures, 20), ${MAX_PAUSE_MS}::float8)
               * interval '1 millisecond' END)
-        RETURNING failures, (extract(epoch FROM "retryAt" - now()) * 1000)::float8 AS "leftMs"`;
-      if (urgent || pause.failures >= FAILURES_BEFORE_REPORT || pause.leftMs > MAX_PAUSE_MS) {
+        RETURNING failures, (extract(epoch FROM "retryAt" - now()) * 1000)::float8 AS "leftMs",
+          EXISTS (SELECT FROM same) AS "isRepeat"`;
+      const isUrgent = urgent && (!mayPass || pause.isRepeat);
+      if (isUrgent || pause.failures >= FAILURES_BEFORE_REPORT || pause.leftMs > MAX_PAUSE_MS) {
         await raiseProblem(db, log, server, trouble);
       }
       return pause.leftMs;

@@ -1,5 +1,6 @@
 import type { Context } from "@forgehand/queue";
 import {
+  findRunDiff,
   listAsks,
   listHistory,
   listItems,
@@ -45,5 +46,12 @@ export function serveItems(app: FastifyInstance, { config, db }: Context, redact
     const piece = await readRunLog(db, { itemId: item.id, number }, { after, tail: tail === "true" });
     if (piece) return piece;
     throw refusal(404, `This item has no run ${number}. GET /api/items/<id> lists its runs.`);
+  });
+
+  serve(app, "readDiff", async ({ params: { id, number } }) => {
+    const item = await requireItem({ db, config }, id);
+    const diff = await findRunDiff(db, { itemId: item.id, number });
+    if (diff) return diff;
+    throw refusal(404, `No diff is kept for run ${number}. In GET /api/items/<id>, runs with one have \`hasDiff\`.`);
   });
 }

@@ -8,7 +8,7 @@ const ROWS_PER_BATCH = 500;
 /** What one pass leaves, the next takes. */
 const BATCHES_PER_PASS = 2_000;
 
-/** Deletes old logs, void grants and states, and the files of finished items: now, and hourly until it is stopped. */
+/** Deletes old logs and diffs, void grants and states, and the files of finished items: now, and hourly until it is stopped. */
 export function startRetention(context: Context): { stop(): void } {
   const { queues, log } = context;
   let isStopped = false;
@@ -33,17 +33,20 @@ async function deleteUnneeded({ config, db, queues }: Context): Promise<void> {
   await deleteEndedGrants(db);
   await deleteOutlivedStates(db);
   const keepMs = config.logRetentionMs;
-  if (keepMs !== null) await inBatches(() => deleteOldLogs(db, keepMs));
+  if (keepMs !== null) {
+    await inBatches(() => deleteOfOldRuns(db, Prisma.raw('"RunLog"'), keepMs));
+    await inBatches(() => deleteOfOldRuns(db, Prisma.raw('"RunDiff"'), keepMs));
+  }
   await inBatches(() => deleteFilesOfFinishedItems(db, Prisma.raw('"Bundle"')));
   await inBatches(() => deleteFilesOfFinishedItems(db, Prisma.raw('"LfsObject"')));
   await inBatches(() => deleteFilesOfFinishedItems(db, Prisma.raw('"Attachment"')));
 }
 
 // Replicas skip each other's rows, so they neither wait nor deadlock.
-function deleteOldLogs(db: Db, keepMs: number): Promise<number> {
+function deleteOfOldRuns(db: Db, table: Prisma.Sql, keepMs: number): Promise<number> {
   return db.$executeRaw`
-    DELETE FROM "RunLog" WHERE ("runId", position) IN (
-      SELECT piece."runId", piece.position FROM "RunLog" piece JOIN "Run" run ON run.id = piece."runId"
+    DELETE FROM ${table} WHERE ctid IN (
+      SELECT piece.ctid FROM ${table} piece JOIN "Run" run ON run.id = piece."runId"
       WHERE run."endedAt" < now() - ${Math.min(keepMs, Date.now())}::float8 * interval '1 millisecond'
       LIMIT ${ROWS_PER_BATCH} FOR UPDATE OF piece SKIP LOCKED)`;
 }

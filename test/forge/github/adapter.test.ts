@@ -87,12 +87,12 @@ test("an App's new token is given time to become known", async () => {
   expect(pauses).toEqual([]);
 });
 
-test("a revoked token is reported at once", async () => {
+test("a revoked token is urgent trouble, though one refusal may pass", async () => {
   const { github, bot, adapter } = await githubScene();
   const { remote, pauses } = adapter();
   github.revokeToken(bot.token);
   await expect(remote.findIssue(1)).rejects.toThrow(/refuses the token/);
-  expect(pauses).toMatchObject([{ urgent: true }]);
+  expect(pauses).toMatchObject([{ urgent: true, mayPass: true }]);
 });
 
 test("a deleted or transferred issue is absent, and one in a repository that took the name is not ours", async () => {

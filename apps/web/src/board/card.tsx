@@ -4,7 +4,7 @@ import { memo } from "react";
 import { sheetLink } from "../data/address.ts";
 import { Ago } from "../text/ago.tsx";
 import { cost, hasEnded, labelOf, STAGE_LOOKS } from "../text/words.ts";
-import { Flags, PullLink } from "./item-parts.tsx";
+import { Flags, Origin, PullLink } from "./item-parts.tsx";
 
 function activity({ stage, milestone }: ItemView): string {
   if (stage === "planning") return "Planning";
@@ -27,6 +27,7 @@ export const Card = memo(function Card({ item, showsStage }: { item: ItemView; s
         {showsStage && !isBusy && <Badge color="gray">{STAGE_LOOKS[item.stage].name}</Badge>}
         <Flags item={item} />
         {isBusy && <span className="busy">{activity(item)}</span>}
+        <Origin item={item} />
       </div>
       {item.failure && <p className="failure">{item.failure.headline}</p>}
       <div className="meta">

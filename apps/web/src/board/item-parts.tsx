@@ -1,9 +1,15 @@
 import type { ItemView, Pull } from "@forgehand/shared/domain";
 import { Badge, Button } from "@mantine/core";
-import { GitMergeIcon, GitPullRequestClosedIcon, GitPullRequestIcon } from "@primer/octicons-react";
+import {
+  CalendarIcon,
+  CommentIcon,
+  GitMergeIcon,
+  GitPullRequestClosedIcon,
+  GitPullRequestIcon,
+} from "@primer/octicons-react";
 import type { UseInfiniteQueryResult } from "@tanstack/react-query";
 import { outsideLink } from "../text/visible.ts";
-import { waitsForPerson, waitText } from "../text/words.ts";
+import { hasSetback, waitsForPerson, waitText } from "../text/words.ts";
 
 const PULL_ICONS = { open: GitPullRequestIcon, merged: GitMergeIcon, closed: GitPullRequestClosedIcon };
 
@@ -21,11 +27,36 @@ export function PullLink({ pull }: { pull: Pull }) {
   );
 }
 
+const ORIGINS = {
+  issue: null,
+  pull: { Icon: GitPullRequestIcon, text: "A person's PR" },
+  request: { Icon: CommentIcon, text: "Requested" },
+  schedule: { Icon: CalendarIcon, text: "Scheduled" },
+};
+
+/** Most work comes from an issue, which goes without saying. */
+export function Origin({ item }: { item: ItemView }) {
+  const origin = ORIGINS[item.origin];
+  if (!origin) return null;
+  return (
+    <span className="origin">
+      <origin.Icon size={12} />
+      {origin.text}
+    </span>
+  );
+}
+
+function waitColor(item: ItemView): string {
+  if (item.failure) return "red";
+  if (hasSetback(item)) return "orange";
+  return waitsForPerson(item) ? "indigo" : "gray";
+}
+
 export function Flags({ item }: { item: ItemView }) {
   const wait = waitText(item);
   return (
     <>
-      {wait && <Badge color={item.failure ? "red" : waitsForPerson(item) ? "indigo" : "gray"}>{wait}</Badge>}
+      {wait && <Badge color={waitColor(item)}>{wait}</Badge>}
       {item.setAside && <Badge color="orange">Set aside</Badge>}
       {item.frozen && <Badge color="gray">Project not configured</Badge>}
     </>

@@ -5,7 +5,7 @@ import { toast, useOperator, useSay } from "../data/actions.ts";
 import { go, sheetLink } from "../data/address.ts";
 import { useItem } from "../data/queries.ts";
 import { outsideLink } from "../text/visible.ts";
-import { capital } from "../text/words.ts";
+import { capital, hasSetback } from "../text/words.ts";
 
 function OpenSheet({ item, label, filled }: { item: ItemView; label: string; filled?: boolean }) {
   return (
@@ -49,7 +49,7 @@ function OneTap({ item }: { item: ItemView }) {
 export function NextStep({ item }: { item: ItemView }) {
   if (item.frozen) return <OpenSheet item={item} label="Open" />;
   if (item.waitingFor === "approval") return <OpenSheet item={item} label={`Read the ${item.ask?.kind}`} filled />;
-  if (item.waitingFor === "answer") return <OpenSheet item={item} label="Answer" />;
+  if (item.waitingFor === "answer") return <OpenSheet item={item} label={hasSetback(item) ? "Decide" : "Answer"} />;
   if (item.waitingFor !== "merge" || !item.pr) return <OneTap item={item} />;
   return (
     <Button

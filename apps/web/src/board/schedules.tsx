@@ -1,6 +1,7 @@
 import type { ScheduleView } from "@forgehand/shared/api";
+import { Anchor } from "@mantine/core";
 import { CalendarIcon } from "@primer/octicons-react";
-import { useParam } from "../data/address.ts";
+import { sheetLink, useParam } from "../data/address.ts";
 import { useSchedules } from "../data/queries.ts";
 import { Section } from "../shell/section.tsx";
 import { Ago } from "../text/ago.tsx";
@@ -31,7 +32,15 @@ function Row({ schedule }: { schedule: ScheduleView }) {
           Next: <time dateTime={nextAt}>{when.format(new Date(nextAt))}</time>.{" "}
           {last && (
             <span className="meta">
-              Last started {last.issue !== null && `#${last.issue}, `}
+              Last started{" "}
+              {last.issue !== null && (
+                <>
+                  <Anchor inherit underline="always" {...sheetLink(`${project}#${last.issue}`)}>
+                    #{last.issue}
+                  </Anchor>
+                  ,{" "}
+                </>
+              )}
               <Ago time={last.at} />.{" "}
             </span>
           )}

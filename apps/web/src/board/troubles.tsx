@@ -43,7 +43,7 @@ export function Troubles() {
   if (problems.length + rows.length === 0) return null;
   return (
     <Section title="Problems" count={problems.length + rows.length} color="orange">
-      <ul className="panel rows troubles">
+      <ul className="panel rows troubles" tabIndex={0}>
         {rows.map((row) => (
           <SetAside key={`${row.item.id} ${row.what} ${row.since}`} row={row} />
         ))}

@@ -18,7 +18,7 @@ import { useItems, useOverview, useRequests } from "../data/queries.ts";
 import { startingWork } from "../shell/new-work.tsx";
 import { Section } from "../shell/section.tsx";
 import { Ago } from "../text/ago.tsx";
-import { labelOf, waitText } from "../text/words.ts";
+import { hasSetback, labelOf, waitText } from "../text/words.ts";
 import { ListEnd } from "./item-parts.tsx";
 import { NextStep } from "./next-step.tsx";
 
@@ -30,10 +30,14 @@ const LOOKS: Partial<Record<WaitingFor, [Icon, string]>> = {
   budget: [MeterIcon, "orange"],
 };
 
+function lookOf(item: ItemView): [Icon, string] {
+  if (item.failure) return [AlertIcon, "red"];
+  if (hasSetback(item)) return [AlertIcon, "orange"];
+  return (item.waitingFor && LOOKS[item.waitingFor]) ?? [PauseIcon, "gray"];
+}
+
 const Row = memo(function Row({ item }: { item: ItemView }) {
-  const [Sign, color] = item.failure
-    ? [AlertIcon, "red"]
-    : ((item.waitingFor && LOOKS[item.waitingFor]) ?? [PauseIcon, "gray"]);
+  const [Sign, color] = lookOf(item);
   return (
     <article className="card wait" aria-label={labelOf(item)} data-alarm={item.failure ? "" : undefined}>
       <ThemeIcon variant="light" color={color} size={36}>

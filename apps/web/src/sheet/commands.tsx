@@ -85,7 +85,7 @@ export function Commands({ options, rev, disabled, showsAsk, showAsk, send, begi
     <Group gap="xs" className="commands">
       {options.filter((option) => !seldom.includes(option)).map(button)}
       {seldom.length > 0 && (
-        <Menu position="top-end" shadow="md" withinPortal={false}>
+        <Menu position="top-end" shadow="md">
           <Menu.Target>
             <Button ml="auto" px="xs" variant="subtle" color="gray" disabled={disabled} aria-label="More commands">
               <span className="wide">More</span>

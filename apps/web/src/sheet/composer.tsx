@@ -65,7 +65,7 @@ export function Composer({ item, reading: { ask, seen, newer, turnTo }, draft, s
   }
 
   return (
-    <footer className="composer">
+    <div className="composer">
       <Outcome item={item} say={say} />
       {newer && (
         <Notice
@@ -117,6 +117,6 @@ export function Composer({ item, reading: { ask, seen, newer, turnTo }, draft, s
           <PaperAirplaneIcon />
         </ActionIcon>
       </Group>
-    </footer>
+    </div>
   );
 }

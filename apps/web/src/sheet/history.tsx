@@ -24,11 +24,15 @@ const SIGNS: Record<HistoryEntry["kind"], Icon> = {
   stall: AlertIcon,
 };
 
+/** The API tells an answer as a message, and then as what closed the ask. */
+function isAnswer(entries: HistoryEntry[], index: number): boolean {
+  const next = entries.slice(index + 1).find(({ kind }) => kind === "message" || kind === "answer");
+  return next?.kind === "answer" && next.text === entries[index]?.text;
+}
+
 export function History({ entries }: { entries: HistoryEntry[] }) {
   const rows = entries.map(({ at, kind, summary, text }, index) => {
-    const next = entries[index + 1];
-    // An answer is told twice: as a message, and as what closed the ask.
-    if (kind === "message" && next?.kind === "answer" && next.text === text) return null;
+    if (kind === "message" && isAnswer(entries, index)) return null;
     const Sign = SIGNS[kind];
     return (
       <li key={index} data-kind={kind}>

@@ -18,7 +18,7 @@ export function Hosts({ item }: { item: ItemDetail }) {
           <span className="meta">Allow only a host that you know, since a run can send it the code.</span>
         )}
       </header>
-      <ul className="hosts">
+      <ul className="hosts" tabIndex={0}>
         {refusedHosts.map((host) => (
           <li key={host}>
             <code>{host}</code>

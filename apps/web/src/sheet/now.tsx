@@ -7,9 +7,10 @@ import { useSetAside } from "../data/queries.ts";
 import { Markdown } from "../text/markdown.tsx";
 import { Answers } from "./answers.tsx";
 import { Ask } from "./ask.tsx";
+import { TestEvidence } from "./evidence.tsx";
 import { Hosts } from "./hosts.tsx";
 import { Log } from "./log.tsx";
-import { runName } from "./runs.tsx";
+import { runFacts, runName } from "./runs.tsx";
 
 const SIGNS = { merged: CheckCircleFillIcon, current: IssueOpenedIcon, waiting: CircleIcon };
 
@@ -49,11 +50,6 @@ export function Now({ item, ask }: { item: ItemDetail; ask: AskView | undefined 
   return (
     <div className="parts">
       <Markdown text={item.headline} />
-      {item.evidence && (
-        <p className="meta">
-          Test evidence for <code>{item.evidence.commit.slice(0, 10)}</code>: {item.evidence.summary}
-        </p>
-      )}
       {setAside.length > 0 && (
         <ul className="panel rows troubles">
           {setAside.map((row) => (
@@ -76,11 +72,12 @@ export function Now({ item, ask }: { item: ItemDetail; ask: AskView | undefined 
         <section className="panel part" aria-label={runName(run)}>
           <header>
             <h3>{runName(run)}</h3>
-            <span className={failure ? "meta" : "busy"}>{failure ? "Log" : `Running on ${run.vm}`}</span>
+            <span className={failure ? "meta" : "busy"}>{failure ? "Log" : `Running on ${runFacts(run)}`}</span>
           </header>
           <Log key={run.number} itemId={item.id} run={run.number} hasEnded={run.state === "ended"} />
         </section>
       )}
+      {item.evidence && <TestEvidence evidence={item.evidence} />}
       <Answers answers={item.answers} />
       {item.milestones.length > 0 && <Milestones milestones={item.milestones} />}
       {!item.ask && asked}

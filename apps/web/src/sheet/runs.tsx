@@ -10,7 +10,7 @@ const STANDINGS: Record<NonNullable<RunView["outcome"]> | RunView["state"], [tex
   running: ["Running", "blue"],
   ended: ["Ended", "gray"],
   result: ["Finished", "teal"],
-  checked: ["Checks ran", "gray"],
+  checked: ["Checks passed", "teal"],
   unreadable: ["Unreadable result", "orange"],
   failed: ["Failed", "red"],
   login_expired: ["Login expired", "red"],
@@ -20,9 +20,16 @@ const STANDINGS: Record<NonNullable<RunView["outcome"]> | RunView["state"], [tex
   vanished: ["Vanished", "red"],
 };
 
-export const runName = ({ number, role }: RunView) => `Run ${number}: ${capital(role.replace("_", " "))}`;
+function standingOf({ outcome, state, failedChecks, forEvidence }: RunView): [text: string, color: string] {
+  const hasFailed = failedChecks.length > 0;
+  if (outcome === "checked" && forEvidence) return [`${hasFailed ? "Failed" : "Passed"} without the change`, "gray"];
+  return hasFailed ? ["Checks failed", "red"] : STANDINGS[outcome ?? state];
+}
 
-function factsOf({ vm, startedAt, endedAt, usage }: RunView): string {
+export const runName = ({ number, role, forEvidence }: RunView) =>
+  `Run ${number}: ${forEvidence ? "Test evidence" : capital(role.replace("_", " "))}`;
+
+export function runFacts({ vm, startedAt, endedAt, usage }: RunView): string {
   const took = startedAt && endedAt && span(Date.parse(endedAt) - Date.parse(startedAt));
   const used = usage ? [usage.tokens && `${compact(usage.tokens)} tokens`, cost(usage)] : [];
   return [vm, took, ...used].filter(Boolean).join(" · ");
@@ -34,18 +41,25 @@ export function Runs({ item }: { item: ItemDetail }) {
   return (
     <Accordion className="panel runs" value={opened} onChange={open} transitionDuration={0}>
       {item.runs.toReversed().map((run) => {
-        const [text, color] = STANDINGS[run.outcome ?? run.state];
+        const [text, color] = standingOf(run);
         return (
           <Accordion.Item key={run.number} value={String(run.number)}>
             <Accordion.Control>
               <span className="run">
                 <b>{runName(run)}</b>
                 <Badge color={color}>{text}</Badge>
-                <span className="meta">{factsOf(run)}</span>
+                <span className="meta">{runFacts(run)}</span>
               </span>
             </Accordion.Control>
             <Accordion.Panel>
               {run.failure && <p className="failure">{run.failure.headline}</p>}
+              {run.reason && <p className="failure">{run.reason}</p>}
+              {!run.forEvidence &&
+                run.failedChecks.map((command, index) => (
+                  <p key={index} className="failure">
+                    Failed: {command}
+                  </p>
+                ))}
               {opened === String(run.number) && (
                 <Log itemId={item.id} run={run.number} hasEnded={run.state === "ended"} />
               )}

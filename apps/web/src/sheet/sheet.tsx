@@ -2,7 +2,7 @@ import type { ItemDetail } from "@forgehand/shared/api";
 import { Anchor, Badge, Drawer, Skeleton, Tabs } from "@mantine/core";
 import { LinkExternalIcon } from "@primer/octicons-react";
 import { type ReactNode, useRef, useState } from "react";
-import { Flags, PullLink } from "../board/item-parts.tsx";
+import { Flags, Origin, PullLink } from "../board/item-parts.tsx";
 import { go, useParam } from "../data/address.ts";
 import { isRefusal } from "../data/http.ts";
 import { useItem } from "../data/queries.ts";
@@ -11,6 +11,7 @@ import { IssueUrl } from "../text/markdown.tsx";
 import { outsideLink } from "../text/visible.ts";
 import { compact, cost, count, hasEnded, labelOf, STAGE_LOOKS } from "../text/words.ts";
 import { Composer } from "./composer.tsx";
+import { Diffs } from "./diffs.tsx";
 import { useStoredDraft } from "./draft.ts";
 import { History } from "./history.tsx";
 import { Now } from "./now.tsx";
@@ -29,6 +30,7 @@ function Facts({ item }: { item: ItemDetail }) {
         {labelOf(item)} <LinkExternalIcon size={12} />
       </Anchor>
       {item.pr && <PullLink pull={item.pr} />}
+      <Origin item={item} />
       <span className="meta">{[item.owner, ...spent].filter(Boolean).join(" · ")}</span>
     </div>
   );
@@ -48,6 +50,7 @@ function Body({ item }: { item: ItemDetail }) {
 
   const panels: [value: string, name: string, content: ReactNode][] = [
     ["now", "Overview", <Now key="now" item={item} ask={reading.ask} />],
+    ["diff", "Diff", <Diffs key="diff" item={item} />],
     ["runs", "Runs", <Runs key="runs" item={item} />],
     ["history", "History", <History key="history" entries={item.history} />],
   ];
@@ -85,7 +88,7 @@ function Content({ id }: { id: string }) {
     : error?.message;
   return (
     <>
-      <Drawer.Header>
+      <Drawer.Header role="none">
         <Drawer.Title>{item?.title ?? (error ? "This item cannot be shown" : "Loading…")}</Drawer.Title>
         <Drawer.CloseButton aria-label="Close" />
       </Drawer.Header>

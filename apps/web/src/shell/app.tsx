@@ -19,8 +19,11 @@ export function App() {
   return (
     <>
       <Title />
+      <button type="button" className="skip" onClick={() => document.querySelector("main")?.focus()}>
+        Skip to the content
+      </button>
       <Header />
-      <main className="page">
+      <main className="page" tabIndex={-1}>
         <Banners />
         <Suspense fallback={<Skeleton height={160} />}>
           <Page />

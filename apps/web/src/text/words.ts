@@ -1,4 +1,4 @@
-import type { ItemView, Stage, Usage, WaitingFor } from "@forgehand/shared/domain";
+import type { ItemView, QuestionCause, Stage, Usage, WaitingFor } from "@forgehand/shared/domain";
 import { costText, usdFigure } from "@forgehand/shared/text";
 
 export const STAGE_LOOKS: Record<Stage, { name: string; color: string; empty: string }> = {
@@ -22,12 +22,30 @@ const WAITS: Record<WaitingFor, string> = {
   blocker: "Blocked by an issue",
   unpause: "Paused",
 };
+const QUESTIONS: Record<QuestionCause, string> = {
+  undescribed: "Needs a description",
+  low_confidence: "The agent is unsure",
+  unreadable: "Unreadable result",
+  empty: "Nothing was changed",
+  refused_paths: "Changes were refused",
+  refused_hosts: "Hosts were refused",
+  checks: "Checks failed",
+  review: "The reviewer objects",
+  ci: "CI failed",
+  conflict: "Merge conflict",
+  closed_pull: "Pull request closed",
+};
+const PLAIN_QUESTIONS: (QuestionCause | undefined)[] = [undefined, "undescribed", "low_confidence"];
 const FOR_PEOPLE: (WaitingFor | null)[] = ["approval", "answer", "start", "merge", "operator", "budget"];
 
 export const waitsForPerson = (item: ItemView) => FOR_PEOPLE.includes(item.waitingFor);
 export const hasEnded = ({ stage }: { stage: Stage }) => stage === "done" || stage === "abandoned";
 
-export function waitText({ waitingFor, ask, failure }: ItemView): string | null {
+/** It asks how to go on after something went wrong. */
+export const hasSetback = ({ questionCause }: ItemView) => !PLAIN_QUESTIONS.includes(questionCause);
+
+export function waitText({ waitingFor, ask, failure, questionCause }: ItemView): string | null {
+  if (questionCause) return QUESTIONS[questionCause];
   if (waitingFor === "operator" && failure) return "The run failed";
   if (waitingFor === "approval" && ask?.kind === "architecture") return "Architecture to approve";
   return waitingFor && WAITS[waitingFor];

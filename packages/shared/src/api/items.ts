@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { AskKind, Failure, ItemSheet, ItemSummary, type ItemView, RunEnd, STAGES } from "../domain/index.ts";
+import { AskKind, Diff, Failure, ItemSheet, ItemSummary, type ItemView, RunEnd, STAGES } from "../domain/index.ts";
 import { name, optional, time } from "./parts.ts";
 
 const failure = Failure.extend({ endedAt: time });
@@ -25,6 +25,7 @@ export const itemSchema = z
     url: z.string().describe("The issue's page"),
     owner: z.string().describe("The operator who started it"),
     ask: summary.ask.describe("The open one"),
+    questionCause: summary.questionCause.describe("Why the open question is asked, unless an agent put it"),
     failure: failure.nullable(),
     spent: usage.extend({ runs: z.int() }).describe("The tokens and dollars include those of runs under way"),
     raisedBudget: summary.raisedBudget.describe("The limits that an operator has raised for it, if any"),
@@ -59,6 +60,10 @@ const runSchema = z
     endedAt: time.nullable(),
     outcome: z.enum(RunEnd.shape.outcome.options.map(({ shape }) => shape.kind.value)).nullable(),
     failure: failure.nullable(),
+    failedChecks: z.array(z.string()).describe("The commands that failed, if the outcome is `checked`"),
+    forEvidence: z.boolean().describe("It ran the checks without the change, where new tests are meant to fail"),
+    reason: z.string().nullable().describe("Why its result is unreadable, its login refused or its start impossible"),
+    hasDiff: z.boolean().describe("It added commits, and their diff is still kept"),
     usage: usage.nullable().describe("So far, while it runs"),
   })
   .meta({ id: "Run" });
@@ -107,6 +112,8 @@ const logPieceSchema = z
 
 export const itemParamsSchema = z.object({ id: z.string().describe("The id, or `project#issue`") });
 
+const runParamsSchema = itemParamsSchema.extend({ number: z.coerce.number().int().min(1).max(1e9) });
+
 export const itemRoutes = {
   listItems: {
     method: "GET",
@@ -145,12 +152,19 @@ export const itemRoutes = {
     method: "GET",
     url: "/items/:id/runs/:number/log",
     summary: "A piece of a run's log",
-    params: itemParamsSchema.extend({ number: z.coerce.number().int().min(1).max(1e9) }),
+    params: runParamsSchema,
     querystring: z.object({
       after: optional(z.string().regex(/^\d{1,9}\.\d{1,9}$/, { error: "pass the `next` of the piece before" })),
       tail: optional(z.enum(["true", "false"])).describe("Without `after`, `true` starts near the end"),
     }),
     response: { 200: logPieceSchema },
+  },
+  readDiff: {
+    method: "GET",
+    url: "/items/:id/runs/:number/diff",
+    summary: "The whole change against its base, as a run left it",
+    params: runParamsSchema,
+    response: { 200: Diff },
   },
 };
 

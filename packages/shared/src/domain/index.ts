@@ -1,5 +1,6 @@
 export * from "./actor.ts";
 export * from "./agent-result.ts";
+export * from "./diff.ts";
 export * from "./effect-order.ts";
 export * from "./effect.ts";
 export * from "./event.ts";

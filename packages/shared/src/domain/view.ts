@@ -19,6 +19,13 @@ export type Stage = (typeof STAGES)[number];
 export const AskKind = z.enum(["architecture", "plan", "question", "start", "recovery"]);
 export type AskKind = z.infer<typeof AskKind>;
 
+/** Why a question is asked, when it is not one that an agent put. */
+export const QuestionCause = z.enum([
+  ...(["undescribed", "low_confidence", "unreadable", "empty", "refused_paths", "refused_hosts"] as const),
+  ...(["checks", "review", "ci", "conflict", "closed_pull"] as const),
+]);
+export type QuestionCause = z.infer<typeof QuestionCause>;
+
 export const WaitingFor = z.enum([
   ...(["approval", "answer", "start", "merge", "operator"] as const),
   ...(["vm", "budget", "provider", "blocker", "unpause"] as const),
@@ -43,6 +50,7 @@ export const ItemSummary = z.object({
   stage: z.enum(STAGES),
   waitingFor: WaitingFor.nullable(),
   ask: z.object({ rev: z.int(), kind: AskKind }).nullable(),
+  questionCause: QuestionCause.optional(),
   milestone: z.int().nullable(),
   pr: Pull.nullable(),
   failure: Failure.nullable(),

@@ -6,6 +6,7 @@ import { isAway } from "../job/locate.ts";
 import { addToProgress, type Progress } from "../job/progress.ts";
 import { reportOnRun } from "../reports.ts";
 import { deleteOutlivedStates, type LeftState, storeState } from "../state/store.ts";
+import { diffToShow } from "./diff.ts";
 import { holdsUncollectedWork, isWorkAwaited, sayWhereKept } from "./kept-folder.ts";
 import type { NewWork } from "./work.ts";
 
@@ -33,6 +34,7 @@ export async function recordEnd(job: Job, ending: Ending): Promise<NextTurn> {
   const work = writes(spec.role) ? (added?.work ?? spec.from) : null;
   const hasWorked = ending.hasWorked || added !== null;
   const bundle = added && { itemId: run.itemId, head: added.work.head, content: new Uint8Array(added.bundle) };
+  const diff = added && (await diffToShow(job, added.work));
   const leftOut = ending.leftOut?.length ? ending.leftOut : undefined;
   const refused = (await readRefusedHosts(job.db, run.id)).filter((host) => job.clean(host) === host);
   const refusedHosts = refused.length > 0 ? refused : undefined;
@@ -43,6 +45,7 @@ export async function recordEnd(job: Job, ending: Ending): Promise<NextTurn> {
     { type: "ended", end: { ...end, lacking: job.progress?.lacking } },
     async (tx) => {
       if (bundle) await tx.bundle.createMany({ data: bundle, skipDuplicates: true });
+      if (diff) await tx.runDiff.createMany({ data: { runId: run.id, diff }, skipDuplicates: true });
       if (ending.state) await storeState(tx, run, ending.state);
       await deleteOutlivedStates(tx, run.itemId);
       if (isFolderKept) await addToProgress(tx, run, { isFolderKept });

@@ -7,13 +7,24 @@ import { statusComment } from "../wording/status.ts";
 import { StoredItem } from "./stored.ts";
 import { summarize } from "./summary.ts";
 
+/** A view now also says why its question is asked. */
+const CAUSES = {
+  "path refused": "refused_paths",
+  "plan in doubt": "low_confidence",
+  "builder changed nothing": "empty",
+  "checks failed": "checks",
+  "pull request closed": "closed_pull",
+  "review unreadable": "unreadable",
+  "review blocked": "review",
+};
+
 describe.each(RELEASES)("the items that release %s stored", (release) => {
   const { Item, Event: events } = fixtureOf(release).tables;
   const started = Item.filter(({ view }) => view);
 
-  test.each(started.map((row) => [row.view.title, row]))("%s shows what it showed then", (_, { state, view }) => {
+  test.each(started.map((row) => [row.view.title, row]))("%s shows what it showed then", (title, { state, view }) => {
     const item = StoredItem.read(state);
-    expect(summarize(item)).toEqual(view);
+    expect(summarize(item)).toEqual({ ...view, questionCause: CAUSES[title] });
     expect(statusComment(item)).toBe(item.shown.status);
     expect(StoredItem.read(StoredItem.write(item))).toEqual(item);
     expect(decide(item, { type: "issue.read", issue: item.issue, at: "2026-01-01T00:00:00Z" }).effects).toEqual([]);

@@ -1,4 +1,5 @@
-import type { AskKind, ItemSummary, Stage, WaitingFor } from "@forgehand/shared/domain";
+import type { AskKind, ItemSummary, QuestionCause, Stage, WaitingFor } from "@forgehand/shared/domain";
+import type { Subject } from "./ask.ts";
 import type { Activity, Started } from "./item.ts";
 import { barePull, currentPull, isAtRest, isOnPull, isOnTheirs, openAsk } from "./queries.ts";
 import { spentSoFar } from "./spend.ts";
@@ -47,8 +48,14 @@ export function waitOf(activity: Activity): WaitingFor | null {
   }
 }
 
+function questionCauseOf(subject: Subject): QuestionCause | null {
+  if (subject.kind !== "question" || subject.cause === "agent") return null;
+  return subject.cause === "cycle_limit" ? subject.trouble.kind : subject.cause;
+}
+
 export function summarize(item: Started): ItemSummary {
   const ask = openAsk(item);
+  const questionCause = ask && questionCauseOf(ask.subject);
   const pull = item.kind === "building" ? currentPull(item) : item.kind === "finished" && item.pulls.at(-1);
   return {
     title: item.issue.brief.title,
@@ -57,6 +64,7 @@ export function summarize(item: Started): ItemSummary {
     stage: stageOf(item),
     waitingFor: item.kind === "finished" ? (item.consultations.run?.hold?.for ?? null) : waitOf(item.activity),
     ask: ask && { rev: ask.rev, kind: ask.subject.kind },
+    ...(questionCause && { questionCause }),
     milestone: item.kind === "building" ? item.attempt.milestone : (pull && pull.milestone) || null,
     pr: pull ? barePull(pull) : null,
     failure: item.shown.failure,

@@ -1,0 +1,9 @@
+CREATE TABLE "RunDiff" (
+  "runId" TEXT NOT NULL,
+  "diff" JSONB NOT NULL,
+  CONSTRAINT "RunDiff_pkey" PRIMARY KEY ("runId")
+);
+ALTER TABLE "RunDiff" ADD CONSTRAINT "RunDiff_runId_fkey"
+  FOREIGN KEY ("runId") REFERENCES "Run"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+ALTER TABLE "Backoff" ADD COLUMN "trouble" TEXT;
