@@ -92,7 +92,7 @@ export function chatContract(startRoom, open) {
   test("hears people from the first start on, by user id, and never itself", async ({ room, chat, inbox }) => {
     await room.say("lead", "old history");
     await inbox.start();
-    expect(inbox.connections).toMatchObject([{ encrypted: false, position: expect.any(String) }]);
+    expect(inbox.connections).toMatchObject([{ encrypted: room.isEncrypted ?? false, position: expect.any(String) }]);
 
     const root = await chat.post(draft("item/1"));
     await room.imitate("stranger", "lead");

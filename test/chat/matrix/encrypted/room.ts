@@ -46,4 +46,4 @@ async function encryptingPeople({ url, roomId, users, inRoom }) {
 }
 
 /** A room that is encrypted from the start, on the Synapse at TEST_SYNAPSE_URL. */
-export const startEncryptedRoom = () => startRoomWith(encryptingPeople);
+export const startEncryptedRoom = async () => ({ ...(await startRoomWith(encryptingPeople)), isEncrypted: true });
