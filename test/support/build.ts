@@ -26,6 +26,9 @@ const keepFolders = {
       if (!source.includes("__dirname") || /(const|let|var) __dirname/.test(source)) return null;
       return { contents: `var __dirname = ${JSON.stringify(dirname(path))};${source}` };
     });
+    build.onLoad({ filter: /matrix-sdk-crypto-wasm\/node\.mjs$/ }, async ({ path }) => ({
+      contents: (await readFile(path, "utf8")).replaceAll("import.meta.url", JSON.stringify(pathToFileURL(path).href)),
+    }));
   },
 };
 
