@@ -8,6 +8,7 @@ export function createServer({ config, db, log, queues }: Context): FastifyInsta
   const prefix = new URL(config.server.publicUrl).pathname.replace(/\/$/, "");
   const app = Fastify({
     trustProxy: config.server.trustedProxies.length > 0 && config.server.trustedProxies,
+    forceCloseConnections: true,
     routerOptions: { maxParamLength: 200 },
     frameworkErrors(_error, _request, reply: FastifyReply) {
       void reply
