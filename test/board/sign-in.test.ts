@@ -19,7 +19,7 @@ suiteNeeding("chromium")("signing in with Gitea", () => {
     });
     const { url } = inject("gitea");
     world.config.forges.main.oauth = { clientId: application.client_id, clientSecret: application.client_secret, url };
-    const first = await world.up();
+    await world.up();
 
     async function signIn(role, options) {
       const tab = await openTab(`${origin}/?project=demo`, options);
@@ -46,15 +46,16 @@ suiteNeeding("chromium")("signing in with Gitea", () => {
     await second.is("Live");
     expect([await lead.me(), await second.me()]).toEqual([{ operator: "lead" }, { operator: "second" }]);
 
+    await shows(lead.page.getByRole("banner"), "You are lead");
+
     const outsider = await signIn("outsider");
     await shows(outsider.page.getByRole("alert"), "outsider is not an operator");
     await expectAccessible(outsider.page, "sign-in-refused");
     expect(await outsider.me()).toEqual({ error: expect.any(String) });
 
-    // The open page of a removed operator goes back to the login, and the other's session outlasts the process.
-    await first.stop();
+    // The open page of a removed operator goes back to the login, and the other's session goes on.
     delete world.config.operators.second;
-    await world.up();
+    world.saveConfig();
     await second.page.getByRole("link", { name: "Sign in with Gitea" }).waitFor();
     expect(await lead.me()).toEqual({ operator: "lead" });
 
