@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { expect, test } from "vitest";
 import { MAX_CLIENTS, openFeed } from "../../services/board/src/live/feed.ts";
 import { until } from "../support/until.ts";
-import { idOf, SECRET, startBoard } from "./bench.ts";
+import { idOf, SECRET, startBoard, TOKEN } from "./bench.ts";
 
 const retitle = (issue, title) => `UPDATE "Item" SET view = view || '{"title": "${title}"}' WHERE issue = ${issue}`;
 
@@ -48,7 +48,8 @@ test("clients are bounded, and one that leaves makes room", async () => {
 test("a client that reads nothing is dropped, and the one that reads goes on", async () => {
   const board = await startBoard(1);
   const feed = openFeed(board.context, (data) => JSON.stringify(data).padEnd(400_000));
-  const [stalled, reading] = [feed(), feed().resume()];
+  const credential = { kind: "token", secret: TOKEN };
+  const [stalled, reading] = [feed(credential), feed(credential).resume()];
   await until("the stalled client to go", () => board.sql(retitle(1, "Again")).then(() => stalled.destroyed));
   await board.sql(retitle(1, "Once more"));
   expect(String(await once(reading, "data"))).toContain("event: item");
