@@ -42,7 +42,7 @@ export function noticeFailures(items: ItemView[]): void {
       `A run of ${labelOf(item)} failed`,
       <>
         {failure.headline}{" "}
-        <Anchor inherit href={link.href} onClick={open}>
+        <Anchor inherit underline="always" href={link.href} onClick={open}>
           Open
         </Anchor>
       </>,

@@ -96,7 +96,7 @@ export function Commands({ options, rev, disabled, showsAsk, showAsk, send, begi
             {seldom.map((option) => (
               <Menu.Item
                 key={option.command}
-                color={ENDINGS.includes(option.command) ? "red" : undefined}
+                c={ENDINGS.includes(option.command) ? "var(--bad)" : undefined}
                 onClick={() => (ENDINGS.includes(option.command) ? confirm(option) : send(option.command))}
               >
                 {capital(option.command)}
