@@ -111,8 +111,8 @@ export async function listen(
       await take(events, { position: events.length > 0 ? position : undefined, markRead });
     }
     if (encrypted && !toldEncrypted) {
-      // Nobody can write to the bot until its device has published its keys.
-      await encryption.receive(answer, encrypted);
+      // Nobody can write to the bot until its device has published its keys. The sync's own are stored already.
+      await encryption.receive({ ...answer, to_device: { events: [] } }, encrypted);
       toldEncrypted = true;
       await listener.connected({ encrypted });
     }
