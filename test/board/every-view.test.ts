@@ -112,6 +112,7 @@ suiteNeeding("chromium")("every view of the board", () => {
     expect(await runs.innerText()).not.toContain("Checks failed");
     const history = await turnTo("History");
     await shows(history, "lead answered rev-1 on the board");
+    await shows(history, "had failing checks. It ran without the change");
     await built.hears("lead approved rev-1 on the board");
     expect((await history.innerText()).match(/lead (?:wrote|answered|approved)/g)).toEqual(["lead answered"]);
     await check("history");

@@ -2,6 +2,7 @@ import type { HistoryEntry } from "@forgehand/shared/api";
 import { AskKind, Event, MessageSource, Post, whereSaid } from "@forgehand/shared/domain";
 import { cut } from "@forgehand/shared/text";
 import type { Tx } from "./connect.ts";
+import { evidenceRuns } from "./evidence-runs.ts";
 import { type Line, line, lineOf, TOLD_EVENTS } from "./history-lines.ts";
 
 const MAX_ENTRIES = 200;
@@ -31,8 +32,14 @@ async function storedEvents(tx: Tx, itemId: string): Promise<Stored[]> {
 }
 
 /** An event that cannot be read must neither vanish nor hide the rest of the history. */
-function happening({ type, event, at }: Stored): Dated {
-  return { ...((event && lineOf(event)) ?? line("stall", `A stored ${type} event cannot be read.`)), at };
+function happening({ type, event, at }: Stored, forEvidence: Set<number>): Dated {
+  const told = (event && lineOf(event)) ?? line("stall", `A stored ${type} event cannot be read.`);
+  const isEvidence = event?.type === "run.ended" && forEvidence.has(event.run);
+  return {
+    ...told,
+    at,
+    ...(isEvidence && { summary: `${told.summary} It ran without the change, for test evidence.` }),
+  };
 }
 
 /** The bot repeats a decision in the channels that did not see it. The history has the message itself. */
@@ -102,9 +109,10 @@ async function requestedByOthers(tx: Tx, id: string): Promise<Dated[]> {
  */
 export async function listHistory(tx: Tx, itemId: string, redact: (text: string) => string): Promise<HistoryEntry[]> {
   const events = await storedEvents(tx, itemId);
+  const forEvidence = await evidenceRuns(tx, itemId);
   const all = [
     ...(await requestedByOthers(tx, itemId)),
-    ...events.map(happening),
+    ...events.map((stored) => happening(stored, forEvidence)),
     ...(await asks(tx, itemId, events)),
     ...(await replies(tx, itemId, events)),
   ];

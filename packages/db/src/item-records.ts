@@ -1,6 +1,7 @@
 import type { AskView, RunView } from "@forgehand/shared/api";
 import { AskKind, Diff, RunEnd, type Usage } from "@forgehand/shared/domain";
 import type { Tx } from "./connect.ts";
+import { evidenceRuns } from "./evidence-runs.ts";
 import { readRunSpend } from "./spend.ts";
 import { boundedUsage } from "./usage.ts";
 
@@ -36,10 +37,7 @@ export async function listRuns(tx: Tx, itemId: string): Promise<RunView[]> {
     orderBy: { number: "desc" },
     take: MAX_RUNS,
   });
-  const forEvidence = await tx.run.findMany({
-    where: { itemId, role: "checks", spec: { path: ["isSideRun"], equals: true } },
-    select: { id: true },
-  });
+  const forEvidence = await evidenceRuns(tx, itemId);
   const soFar = new Map<number, Usage | null>();
   for (const { id, number, state } of rows)
     if (state === "running") soFar.set(number, (await readRunSpend(tx, id, "known")).usage);
@@ -58,7 +56,7 @@ export async function listRuns(tx: Tx, itemId: string): Promise<RunView[]> {
       outcome: end?.outcome.kind ?? null,
       failure: end?.outcome.kind === "failed" ? end.outcome.failure : null,
       failedChecks: checks.filter(({ exitCode }) => exitCode !== 0).map(({ command }) => command),
-      forEvidence: forEvidence.some(({ id }) => id === row.id),
+      forEvidence: forEvidence.has(row.number),
       reason: end && "reason" in end.outcome ? end.outcome.reason : null,
       hasDiff: row.diff !== null,
       usage: usage ? boundedUsage(usage) : null,
