@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { loadConfig } from "../../apps/cli/src/config.ts";
 import { createReloader } from "../../apps/cli/src/reload/reloader.ts";
-import { settingsOfRun } from "../../packages/config/src/index.ts";
+import { serverToken, settingsOfRun } from "../../packages/config/src/index.ts";
 import { createLogger } from "../../packages/observability/src/log/index.ts";
 import { edited, load, SAMPLE, withProject } from "./sample.ts";
 
@@ -16,10 +16,14 @@ function watching(text = SAMPLE, files = {}) {
   const save = (content, name = "forgehand.yaml") => writeFileSync(join(folder, name), content);
   for (const [name, content] of Object.entries({ ...files, "forgehand.yaml": text })) save(content, name);
   const read = () => loadConfig(join(folder, "forgehand.yaml"), {});
-  const scene = { folder, save, first: read(), applied: [], failures: [] };
+  const scene = { folder, save, first: read(), applied: [], failures: [], duringRead: [] };
   const reloader = createReloader(scene.first, {
     log: createLogger({ secrets: [], env: { FORGEHAND_LOG_LEVEL: "silent" } }),
-    load: read,
+    load() {
+      const config = read();
+      scene.duringRead.shift()?.();
+      return config;
+    },
     async apply(config) {
       scene.applied.push(config);
       if (scene.failures.length > 0) throw new Error(scene.failures.shift());
@@ -42,6 +46,22 @@ test("a file is read once it has come to rest, or at once when asked, and a new 
   save(withProject("base: stable"));
   await reloader.look(true);
   expect(applied.map(({ projects }) => projects.get("demo").base)).toEqual(["trunk", "stable"]);
+});
+
+test("a file that is written to while it is read is applied only when it is whole", async () => {
+  const { save, look, applied, duringRead } = watching();
+  save(withProject("base: tr"));
+  duringRead.push(() => save(withProject("base: trunk")));
+  await look(4);
+  expect(applied.map(({ projects }) => projects.get("demo").base)).toEqual(["trunk"]);
+});
+
+test("a generated token that is replaced applies, though the file is the same", async () => {
+  const { look, applied, first } = watching(`${SAMPLE}dataDir: data\n`);
+  await look();
+  const token = serverToken(first);
+  await look(4);
+  expect(applied).toMatchObject([{ digest: first.digest, secrets: expect.arrayContaining([token]) }]);
 });
 
 test("a link that is switched, as in a ConfigMap, and a renewed certificate both apply", async () => {

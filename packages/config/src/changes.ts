@@ -1,6 +1,7 @@
 // What a running process makes of a configuration that has changed.
 import { dirname, join } from "node:path";
 import { type Config, defaultPublicUrl, type RunSettings } from "./config.ts";
+import { serverTokenFile } from "./server-token.ts";
 
 const MAX_EARLIER = 100;
 
@@ -45,8 +46,9 @@ export function settingsOfRun(config: Config, digest: string | null | undefined)
 }
 
 /** The files that the configuration was read from. */
-export function filesOf({ file, caFile, forges, projects }: Config): string[] {
+export function filesOf({ file, dataDir, server, caFile, forges, projects }: Config): string[] {
   const named = [
+    server.token === null ? serverTokenFile(dataDir) : [],
     caFile ?? [],
     [...forges.values()].flatMap(({ app }) => app?.keyFile ?? []),
     [...projects.values()].flatMap(({ commits }) => commits.signingKeyFile?.path ?? []),

@@ -6,13 +6,13 @@ import { ensureDataDir } from "./data-dir.ts";
 import { errorCode } from "./read-text.ts";
 import type { Config } from "./config.ts";
 
-const FILE_NAME = "server-token";
+export const serverTokenFile = (dataDir: string) => join(dataDir, "server-token");
 
 /** The configured token, or else the one in the data folder, which the first caller generates. */
 export function serverToken(config: Pick<Config, "dataDir" | "server">): string {
   if (config.server.token !== null) return config.server.token;
   ensureDataDir(config);
-  const file = join(config.dataDir, FILE_NAME);
+  const file = serverTokenFile(config.dataDir);
   if (!existsSync(file)) generate(file);
   const token = storedServerToken(config.dataDir);
   if (token !== null) return token;
@@ -23,7 +23,7 @@ export function serverToken(config: Pick<Config, "dataDir" | "server">): string 
 
 export function storedServerToken(dataDir: string): string | null {
   try {
-    return readFileSync(join(dataDir, FILE_NAME), "utf8").trim() || null;
+    return readFileSync(serverTokenFile(dataDir), "utf8").trim() || null;
   } catch {
     return null;
   }

@@ -57,14 +57,20 @@ export function createReloader(first: Config, { log, load, apply }: Needs): Relo
     }
   }
 
+  const stampsNow = () => filesOf(inForce).map(stampOf).join();
+
   async function reload(isAsked: boolean): Promise<void> {
     let { secrets } = inForce;
     try {
       const saved = load();
+      // A save that began after the look may have been read in part. It is read again once it is at rest.
+      if (stampsNow() !== read) return;
       const next = successorOf(inForce, saved);
       const waiting = keysNeedingRestart(inForce, saved);
       secrets = next.secrets;
-      if (next.digest !== inForce.digest || !isWhole) {
+      // A generated token is not in the digest, since replicas need not share it.
+      const hasNewSecret = saved.secrets.some((secret) => !inForce.secrets.includes(secret));
+      if (next.digest !== inForce.digest || hasNewSecret || !isWhole) {
         await putInForce(next);
         log.info({ version: next.digest.slice(0, 8) }, "Applied the changed configuration");
       } else if (isAsked) log.info("Read the configuration again, and found nothing to apply");
@@ -83,7 +89,7 @@ export function createReloader(first: Config, { log, load, apply }: Needs): Relo
   return {
     async look(isAsked) {
       if (stampOf(inForce.file) === null) return;
-      const stamps = filesOf(inForce).map(stampOf).join();
+      const stamps = stampsNow();
       const isAtRest = stamps === seen;
       seen = stamps;
       looksUntilTry--;
