@@ -83,8 +83,9 @@ test("the forge's account decides the operator, on any replica, and every other 
     await board.get(one.url.replace(stateOf(one), stateOf(other)), other.cookies),
     await board.app.inject(returning),
     await board.logIn(TOKEN, { "sec-fetch-site": "cross-site" }),
+    await board.logIn(TOKEN, { origin: "http://127.0.0.1:2" }),
   ];
-  expect(refused.map(({ statusCode }) => statusCode)).toEqual([401, 400, 400, 502, 502, 403]);
+  expect(refused.map(({ statusCode }) => statusCode)).toEqual([401, 400, 400, 502, 502, 403, 403]);
   expect(await db.session.count()).toBe(3);
   expect(hub.violations).toEqual([]);
 });
@@ -126,9 +127,12 @@ test("failures are limited for each address, successes are not, and only a trust
   expect(await statuses(13, (index) => board.logIn("wrong", from(index)))).toBe(3);
   const held = await board.logIn(TOKEN);
   expect([held.statusCode, Number(held.headers["retry-after"]) > 0]).toEqual([429, true]);
-  expect(await board.who(await board.signIn("ada"))).toBe("lead");
+  expect(held.body).not.toContain("server.trustedProxies");
+  expect((await board.logIn(TOKEN, from(1))).body).toContain("server.trustedProxies");
   expect(await statuses(12, () => board.get("/login/main/callback?code=1&state=2"))).toBe(2);
-  expect(await statuses(60, () => board.get("/login/main"))).toBe(1);
+  expect(await board.who(await board.signIn("ada"))).toBe("lead");
+  expect(await statuses(11, () => board.signIn("mallory"))).toBe(1);
+  expect(await statuses(49, () => board.get("/login/main"))).toBe(1);
 
   const proxied = await boardWith({ server: { trustedProxies: "127.0.0.1/32" } });
   expect(await statuses(11, () => proxied.logIn("wrong", from(1)))).toBe(1);

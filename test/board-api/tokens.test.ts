@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { createServer } from "../../apps/cli/src/http-server.ts";
 import { backUp, restore } from "../../packages/db/src/backup/index.ts";
 import { createToken, findToken, listTokens, revokeToken } from "../../packages/db/src/index.ts";
+import { board } from "../../services/board/src/index.ts";
 import { idOf, startBoard, TOKEN } from "./bench.ts";
 
 const bearer = (token) => ({ authorization: `Bearer ${token}` });
@@ -32,6 +34,16 @@ test("a token is stored hashed, and revoking it ends its requests, logins and li
   await revokeToken(db, context.config, id);
   expect(await everyone()).toEqual([401, 401, "lead", null]);
   for (const stream of streams) expect(await stream.text()).toContain("retry: ");
+});
+
+test("live events that are admitted while the configuration changes end, and are not served under the old one", async () => {
+  const { db, context } = await startBoard(1);
+  const { token } = await createToken(db, context.config, "lead");
+  const app = createServer(context);
+  app.addHook("preHandler", () => app.close());
+  await (await board(context)).routes(app);
+  const { statusCode, body } = await app.inject({ url: "/api/events", headers: bearer(token) });
+  expect([statusCode, body]).toEqual([200, "retry: 1000\n\n"]);
 });
 
 test("a token does not outlast its operator, nor pass to another person of the same name", async () => {

@@ -18,6 +18,11 @@ export function isFromOwnPage({ headers, method, host }: FastifyRequest, site: S
   return headers.origin === site.origin || headers.origin === `http://${host}`;
 }
 
+/** For a form that needs no cookie, which a program may send too. Over plain HTTP a browser gives only its `Origin`. */
+export function isFromOtherPage(request: FastifyRequest, site: Site): boolean {
+  return Boolean(request.headers.origin ?? request.headers["sec-fetch-site"]) && !isFromOwnPage(request, site);
+}
+
 /** Where a login may lead: the board or Bull Board, and never another site. It must fit in a cookie, encoded. */
 export function ownPage(path: unknown): string {
   return typeof path === "string" && /^\/(queues[\w/-]*)?(\?[\w%=&.*+-]{0,1200})?$/.test(path) ? path : "/";

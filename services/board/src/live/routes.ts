@@ -26,9 +26,15 @@ export function serveEvents(
 
   // These routes close when the configuration changes. Their clients connect again, and are checked against the new one.
   const open = new Set<Readable>();
-  app.addHook("onClose", async () => open.forEach((events) => events.destroy()));
+  let isClosed = false;
+  app.addHook("onClose", async () => {
+    isClosed = true;
+    for (const events of open) events.destroy();
+  });
 
   app.get("/events", { schema, exposeHeadRoute: false }, (request, reply) => {
+    // It was being admitted meanwhile. Only a 200 makes a browser connect again.
+    if (isClosed) return reply.type("text/event-stream").send("retry: 1000\n\n");
     const events = feed(credentialOf(request));
     if (!events) throw refusal(429, `This board serves ${MAX_CLIENTS} live clients already. Close some tabs.`);
     open.add(events.once("close", () => open.delete(events)));

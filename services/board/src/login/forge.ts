@@ -25,8 +25,10 @@ function attemptIn({ cookies }: FastifyRequest): Attempt & { next: string } {
 export function serveForgeSignIn(app: FastifyInstance, context: Context, site: Site): void {
   const { config, log } = context;
   const redact = createRedactor(config.secrets);
-  const starts = limitTries(app, config, STARTS_A_MINUTE);
-  const returns = limitTries(app, config, FAILURES_A_MINUTE);
+  const starts = limitTries(app, context, STARTS_A_MINUTE);
+  const returns = limitTries(app, context, FAILURES_A_MINUTE);
+  // Any page can make a browser send these, so they must not use up the tries of real returns.
+  const strays = limitTries(app, context, FAILURES_A_MINUTE);
 
   for (const forge of config.forges.values()) {
     const { name, oauth } = forge;
@@ -49,11 +51,12 @@ export function serveForgeSignIn(app: FastifyInstance, context: Context, site: S
     app.get<Query>(`/login/${name}/callback`, { exposeHeadRoute: false }, async (request, reply) => {
       const { next, ...attempt } = attemptIn(request);
       const refuse = (status: number, why: string) => sendLoginPage(reply.code(status), config, next, why);
-      if (!(await returns.take(reply, next))) return reply;
       const { code, state } = request.query;
       if (!attempt.state || state !== attempt.state) {
+        if (!(await strays.take(reply, next))) return reply;
         return refuse(400, "That sign-in has expired, or began in another browser or tab. Sign in again.");
       }
+      if (!(await returns.take(reply, next))) return reply;
       reply.clearCookie(COOKIE, cookie);
       if (typeof code !== "string")
         return refuse(401, "The forge did not grant the sign-in. Try again, and authorize it.");

@@ -4,7 +4,7 @@ import type { Context } from "@forgehand/queue";
 import type { FastifyPluginAsync } from "fastify";
 import { holderOfToken } from "../identify.ts";
 import { isInForce } from "../sessions.ts";
-import { isFromOwnPage, ownPage, type Site } from "../site.ts";
+import { isFromOtherPage, ownPage, type Site } from "../site.ts";
 import { logIn, logOut } from "./cookie.ts";
 import { serveForgeSignIn } from "./forge.ts";
 import { limitTries } from "./limit.ts";
@@ -19,7 +19,7 @@ export function loginRoutes(context: Context, site: Site): FastifyPluginAsync {
     app.removeAllContentTypeParsers();
     await app.register(formBody);
     await app.register(rateLimit, { global: false });
-    const tries = limitTries(app, config, WRONG_TOKENS_A_MINUTE);
+    const tries = limitTries(app, context, WRONG_TOKENS_A_MINUTE);
 
     app.get<{ Querystring: { next?: unknown } }>("/login", async ({ query }, reply) =>
       sendLoginPage(reply, config, ownPage(query.next)),
@@ -29,7 +29,7 @@ export function loginRoutes(context: Context, site: Site): FastifyPluginAsync {
       const { token, next: wanted } = request.body ?? {};
       const next = ownPage(wanted);
       // Another site could otherwise log a browser in under a name of its choosing.
-      if (["cross-site", "same-site"].includes(request.headers["sec-fetch-site"] ?? "")) {
+      if (isFromOtherPage(request, site)) {
         return sendLoginPage(reply.code(403), config, next, "That came from another site. Log in here.");
       }
       if (!(await tries.take(reply, next))) return reply;
@@ -42,8 +42,7 @@ export function loginRoutes(context: Context, site: Site): FastifyPluginAsync {
     });
 
     app.post("/logout", { bodyLimit: 10_000 }, async (request, reply) => {
-      const fromBrowser = request.headers.origin ?? request.headers["sec-fetch-site"];
-      if (fromBrowser && !isFromOwnPage(request, site)) {
+      if (isFromOtherPage(request, site)) {
         return reply.code(403).send({ error: "Log out from the board's own page." });
       }
       return logOut(context, reply);
