@@ -94,7 +94,7 @@ export async function search(lab) {
       for (const { time, expected, samples } of sides) samples.push(await time(q, expected));
     const [baseline, figure] = sides.map(({ samples }) => median(samples));
     const comparison = { figure, baseline, unit: " ms", against: `with ${amount(FEW, "")}`, atMost: 2 };
-    rows.push(compared(`Search of ${amount(MANY, " items")} for ${what}`, comparison));
+    rows.push(compared(`Search of ${amount(MANY, " items")} for ${String(what)}`, comparison));
   }
   return { rows, notes: [`Search keeps ${amount(boards[1].bytes / MANY / 1_000, " kB")} for each of these items.`] };
 }

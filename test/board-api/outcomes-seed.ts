@@ -14,7 +14,11 @@ export async function seedOutcomes({ db, sql }) {
     const event = (hours, payload) =>
       db.event.create({
         data: {
-          ...{ itemId, key: `seed/${++serial}`, type: payload.type, createdAt: at(hours), handledAt: at(hours) },
+          itemId,
+          key: `seed/${++serial}`,
+          type: payload.type,
+          createdAt: at(hours),
+          handledAt: at(hours),
           payload: { ...payload, at: at(hours) },
         },
       });
@@ -37,8 +41,19 @@ export async function seedOutcomes({ db, sql }) {
       ran: (from, to, role, agent, usd, { outcome = { kind: "stopped" }, ...rest } = {}) =>
         db.run.create({
           data: {
-            ...{ itemId, number: ++serial, vm: "local", role, agent, spec: {}, state: "ended", usd, tokens: 10 },
-            ...{ queuedAt: at(from), endedAt: at(to), outcome: { outcome, usage: null }, ...rest },
+            itemId,
+            number: ++serial,
+            vm: "local",
+            role,
+            agent,
+            spec: {},
+            state: "ended",
+            usd,
+            tokens: 10,
+            queuedAt: at(from),
+            endedAt: at(to),
+            outcome: { outcome, usage: null },
+            ...rest,
           },
         }),
       opened: (hours, number) => db.pullRequest.create({ data: { itemId, number, branch: "b", openedAt: at(hours) } }),

@@ -9,9 +9,19 @@ test("the outcomes count what happened in the period, by project and by agent", 
   const outcomes = await board.get("/api/outcomes");
   expect(outcomes.rows).toEqual([
     {
-      ...{ name: "big", opened: 4, merged: 2, mergedUnedited: 1, mergedUnknown: 0, closed: 1, reverted: 1 },
-      ...{ medianHoursToMerge: 15, medianHoursWaiting: 13, waitingShare: 0.866667 },
-      ...{ usd: 9, usdPerMerged: 4.5, unpriced: false },
+      name: "big",
+      opened: 4,
+      merged: 2,
+      mergedUnedited: 1,
+      mergedUnknown: 0,
+      closed: 1,
+      reverted: 1,
+      medianHoursToMerge: 15,
+      medianHoursWaiting: 13,
+      waitingShare: 0.866667,
+      usd: 9,
+      usdPerMerged: 4.5,
+      unpriced: false,
       failures: [
         { cause: expect.stringContaining("A run failed: <b>No</b>"), count: 2 },
         { cause: "A check failed: npm test", count: 1 },

@@ -22,11 +22,11 @@ async function scheduled() {
     requests,
     listed: async () => (await board.get("/api/schedules")).schedules,
     /** Three replicas look at once. Gives every tick that has fired. */
-    async at(time) {
+    at: async (time) => {
       await Promise.all([1, 2, 3].map(() => fireDue(context, january(time))));
       return (await requests()).map(({ createdAt }) => createdAt.toISOString().slice(8, 16));
     },
-    async lastItemIs(stage) {
+    lastItemIs: async (stage) => {
       const all = await requests();
       const { id } = all.at(-1);
       const create = { id, repositoryId: 1, issue: 100 + all.length, stage };

@@ -1,19 +1,7 @@
 // What the events that the gate has handled amount to, worked out without its state and without its parser.
 import { jobAsPlan } from "../../services/gate/src/wording/their-pull.ts";
 import { pullOf } from "./model/commits.ts";
-import { isConsultation, isEvidence } from "./world.ts";
-
-export const newStory = () => ({
-  issueOpen: true,
-  live: false,
-  stopped: false,
-  approval: null,
-  /** The last milestone of this approval that the gate has been told is merged. */
-  merged: 0,
-  ending: null,
-  /** What was asked for on a person's pull request: "fix" or "upkeep". */
-  job: null,
-});
+import { isConsultation, isEvidence, newStory } from "./world.ts";
 
 const RESUMING = ["continue", "retry"];
 

@@ -1,6 +1,5 @@
 import { newItem } from "../../services/gate/src/rules/decide.ts";
 import { ISSUE } from "../../services/gate/src/testing/samples.ts";
-import { newStory } from "./story.ts";
 
 /**
  * Something that can happen next. `trouble` moves are rarer in a calm world. `settle` is how the move goes when
@@ -137,3 +136,17 @@ export const isConsultation = ({ spec }) =>
   spec.role === "answer" || (spec.role === "review" && spec.isSideRun === true);
 export const latestOwnRun = (world) =>
   world.runs.findLast((run) => !isRelevance(run) && !isEvidence(run) && !isConsultation(run));
+
+export function newStory() {
+  return {
+    issueOpen: true,
+    live: false,
+    stopped: false,
+    approval: null,
+    /** The last milestone of this approval that the gate has been told is merged. */
+    merged: 0,
+    ending: null,
+    /** What was asked for on a person's pull request: "fix" or "upkeep". */
+    job: null,
+  };
+}

@@ -27,7 +27,7 @@ async function adopt(world, { number }) {
     events,
     last: (type) => until(type, async () => (await events(type)).at(-1)),
     /** Puts effects in the outbox, as a faulty gate might. */
-    async send(...effects) {
+    send: async (...effects) => {
       for (const effect of effects) {
         await world.sql(`INSERT INTO "Effect" ("itemId", key, type, queue, "groupName", payload) VALUES
           ('${item.id}', 'test/${++sent}', '${effect.type}', 'publisher', '${item.id}', '${JSON.stringify(effect)}')`);

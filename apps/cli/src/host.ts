@@ -7,7 +7,7 @@ type Needs = Omit<Context, "config"> &
   GatewayAccess & {
     front: Front;
     /** Waits for a part to close, but not for ever, and never throws. */
-    finish(close: () => Promise<unknown>): Promise<void>;
+    finish: (close: () => Promise<unknown>) => Promise<void>;
   };
 
 /** Runs a process's services. Each configuration gets services and routes of its own, behind the same port and queues. */

@@ -4,7 +4,7 @@ import { Fault } from "@forgehand/shared/fault";
 
 const RETRY_MS = 50;
 
-export type StoredKeys = {
+type StoredKeys = {
   sealed: Uint8Array<ArrayBuffer>;
   /** The rooms that are known to be encrypted. */
   rooms: string[];

@@ -14,7 +14,9 @@ function hasTicks(rule: Rule): boolean {
 
 function isTimeZone(timeZone: string): boolean {
   try {
-    return Boolean(new Intl.DateTimeFormat("en", { timeZone })) && hasTicks({ cron: "0 0 * * *", timezone: timeZone });
+    // It throws for a zone that it does not know.
+    Intl.DateTimeFormat("en", { timeZone });
+    return hasTicks({ cron: "0 0 * * *", timezone: timeZone });
   } catch {
     return false;
   }

@@ -19,7 +19,10 @@ export function requirePrincipal(context: Context, site: Site) {
     reply.header("cross-origin-resource-policy", "same-origin");
     const credential = credentialIn(context, request, site);
     const principal = credential && (await identify(context, credential));
-    if (principal) return void admit(request, { principal, credential });
+    if (principal) {
+      admit(request, { principal, credential });
+      return undefined;
+    }
     reply.code(401).header("www-authenticate", "Bearer");
     const isBrowser = request.headers.accept?.includes("text/html");
     if (isBrowser) return sendLoginPage(reply, context.config, ownPage(request.url));

@@ -10,9 +10,9 @@ const MAX_LOOKS_BETWEEN_TRIES = 1_200;
 
 type Needs = {
   log: Logger;
-  load(): Config;
+  load: () => Config;
   /** Puts a configuration in force. If it throws, the services may be left with any part of it. */
-  apply(config: Config): Promise<void>;
+  apply: (config: Config) => Promise<void>;
 };
 
 export type Reloader = {

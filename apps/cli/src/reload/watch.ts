@@ -11,7 +11,7 @@ type Needs = {
   /** What problems call this process. */
   name: string;
   /** Whether a SIGHUP has come since the last call. */
-  wasHungUp(): boolean;
+  wasHungUp: () => boolean;
 };
 
 /** Follows the configuration's files, and tells the other replicas of the result, until `signal` aborts. */

@@ -67,7 +67,7 @@ export function backlog(room: Room, encryption: Encryption, listener: Listener, 
     async add(entries: Entry[], end: Pick<Batch, "position" | "markRead"> = {}): Promise<void> {
       batches.push({ entries, giveUpAt: performance.now() + waitMs, ...end });
       const waiting = new Set<string>();
-      for (const batch of [...batches]) {
+      for (const batch of batches.slice()) {
         const incoming = await takeReady(batch, waiting);
         const isDone = waiting.size === 0;
         const position = isDone ? batch.position : undefined;

@@ -14,7 +14,7 @@ const UNSPACED =
 const WORD = /[\p{L}\p{M}]+|\p{N}+|[^\s\p{Cc}]/gu;
 
 /** Lower-case words, numbers and signs, with one space between each two. */
-export function fold(text: string): string {
+function fold(text: string): string {
   // The way through upper case makes ß and ss, or ı and i, the same.
   const lower = text.toWellFormed().normalize("NFKD").toLowerCase().toUpperCase().toLowerCase();
   const plain = lower.replace(IGNORED, "").replaceAll("ς", "σ").replaceAll("’", "'").normalize("NFC");

@@ -50,7 +50,9 @@ export function giteaSetup(
   async function register(callback: string) {
     const wanted = { name: "Forgehand", redirect_uris: [callback], confidential_client: true };
     const made = parse(await api.call("POST", APPLICATIONS, wanted).catch(needsAdmin(makeToken)), application);
-    const remove = async () => void (await api.call("DELETE", `${APPLICATIONS}/${made.id}`));
+    const remove = async () => {
+      await api.call("DELETE", `${APPLICATIONS}/${made.id}`);
+    };
     return { clientId: made.client_id, clientSecret: made.client_secret, remove };
   }
 

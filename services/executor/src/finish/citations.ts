@@ -15,7 +15,7 @@ export type CitedCommit = {
   commit: string;
   pages: ForgeKind["filePages"];
   /** Null if the commit has no such file. */
-  read(path: string): Promise<string | null>;
+  read: (path: string) => Promise<string | null>;
 };
 
 function citationIn(piece: string) {

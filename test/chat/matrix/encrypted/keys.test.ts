@@ -54,7 +54,7 @@ describe("the adapter in an encrypted room", () => {
 
   test("replicas post at once under one key, and the server sees no text", async () => {
     const { open, chat, lead } = await encryptedRoom();
-    const posts = await Promise.all([chat.post(draft("one")), (await open()).post(draft("two"))]);
+    const posts = await Promise.all([chat.post(draft("one")), open().then((other) => other.post(draft("two")))]);
     const [one, two] = [await lead.read(posts[0].id), await lead.read(posts[1].id)];
     expect([one.content.body, two.content.body]).toEqual(["This is one.", "This is two."]);
     expect(two.raw.content.session_id).toBe(one.raw.content.session_id);

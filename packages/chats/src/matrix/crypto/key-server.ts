@@ -21,8 +21,6 @@ const Published = z.object({
   master_keys: Anything.default({}),
 });
 
-export type KeyServer = ReturnType<typeof keyServer>;
-
 /** What the homeserver keeps and passes on for one device. */
 export function keyServer(http: Http, { userId, deviceId }: Account) {
   const post = <T>(what: string, json: object, schema: z.ZodType<T>) =>

@@ -26,11 +26,11 @@ export type Session = {
   roomId: RoomId;
   seen: Snapshot["seen"];
   /** Sends one of the machine's requests, once the state that made it has been saved. */
-  send(request: OutgoingRequest): Promise<void>;
+  send: (request: OutgoingRequest) => Promise<void>;
   /** Sends all that the machine has waiting. */
-  flush(): Promise<void>;
+  flush: () => Promise<void>;
   /** Asks afresh for these people's devices, so that nothing depends on a listener having heard of each change. */
-  refreshDevices(users: string[]): Promise<void>;
+  refreshDevices: (users: string[]) => Promise<void>;
 };
 
 export type Device = { config: MatrixConfig; room: Room; store: KeyStore; account: Account };
