@@ -68,6 +68,8 @@ test("search finds old and new items alike, with filters and pages", { tags: "lo
   expect(await board.found("login", "owner=lead")).toEqual([1_102, 1_101, 2]);
   await board.sql(`UPDATE "Repository" SET project = 'Renamed' WHERE project = 'big'`);
   expect(await board.found("renamed#12")).toEqual([12]);
+  await board.sql(`UPDATE "Repository" SET "fullName" = 'Team/Shop.js' WHERE project = 'Renamed'`);
+  expect(await board.found("team/shop.js#12")).toEqual([12]);
   expect((await board.page("x".repeat(201))).error).toMatch(/^q: .*200/);
 });
 

@@ -9,12 +9,14 @@ const { sql } = Prisma;
 /** `conditions` are on `"Item" i`. */
 type Search = { needles: string[]; conditions: Prisma.Sql[] };
 
-/** `project#12` and `project#` are looked up and not indexed, because a project can be renamed. */
+/** `project#12`, `owner/name#12` and `project#` are looked up and not indexed, because a project can be renamed. */
 async function asReference(tx: Tx, word: string): Promise<Prisma.Sql | null> {
   const [, project, issue] = /^([^#]+)#(\d{0,9})$/.exec(word.normalize("NFKC").toLowerCase()) ?? [];
   if (!project) return null;
-  const repositories = await tx.repository.findMany({ select: { id: true, project: true } });
-  const ids = repositories.filter((each) => each.project.toLowerCase() === project).map(({ id }) => id);
+  const repositories = await tx.repository.findMany({ select: { id: true, project: true, fullName: true } });
+  const ids = repositories
+    .filter((each) => [each.project, each.fullName].some((name) => name.toLowerCase() === project))
+    .map(({ id }) => id);
   if (ids.length === 0) return null;
   return sql`i."repositoryId" IN (${Prisma.join(ids)}) ${issue ? sql`AND i.issue = ${Number(issue)}` : Prisma.empty}`;
 }

@@ -11,6 +11,10 @@ const IGNORED = /[\u0300-\u036f]|[\u0591-\u05bd]|[\u064b-\u065f]|\u0640|\p{Defau
 /** These scripts put no space between words, or none before an ending, so each character counts as a word. */
 const UNSPACED =
   /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}\p{sc=Tibt}]/gu;
+/** Arabic and Hebrew join articles and prepositions to the front of a word, which often has only three letters. */
+const ROOT = /(?=([\p{sc=Arab}\p{sc=Hebr}]{3}))/gu;
+/** Unicode does not take a stroke apart as it does an accent. */
+const STROKED: Record<string, string> = { ł: "l", ø: "o", đ: "d" };
 const WORD = /[\p{L}\p{M}]+|\p{N}+|[^\s\p{Cc}]/gu;
 
 /** Lower-case words, numbers and signs, with one space between each two. */
@@ -18,8 +22,11 @@ function fold(text: string): string {
   // The way through upper case makes ß and ss, or ı and i, the same.
   const lower = text.toWellFormed().normalize("NFKD").toLowerCase().toUpperCase().toLowerCase();
   const plain = lower.replace(IGNORED, "").replaceAll("ς", "σ").replaceAll("’", "'").normalize("NFC");
-  return plain.replace(UNSPACED, " $& ").match(WORD)?.join(" ") ?? "";
+  const unstroked = plain.replace(/[łøđ]/gu, (letter) => STROKED[letter] ?? letter);
+  return unstroked.replace(UNSPACED, " $& ").match(WORD)?.join(" ") ?? "";
 }
+
+const rootsOf = (text: string) => Array.from(text.matchAll(ROOT), ([, root = ""]) => root);
 
 function piecesOf(text: string): string[] {
   const characters = Array.from(text);
@@ -36,7 +43,7 @@ export function searchEntry(item: { issue: number; title: string; body: string }
   // Folding can make a text many times as long.
   const text = ` ${words.slice(0, 3 * MAX_TEXT_CHARS).toWellFormed()} `;
   const starts = Array.from(text.matchAll(/ (?=(.)(.))/gu), ([, one, two]) => [` ${one}`, ` ${one}${two}`]).flat();
-  return { text, terms: numbered([...piecesOf(text), ...starts]) };
+  return { text, terms: numbered([...piecesOf(text), ...starts, ...rootsOf(text)]) };
 }
 
 /** What an entry's text must contain to match a word or a quoted phrase. Null if nothing of it counts. */
@@ -45,7 +52,7 @@ export function needleOf(phrase: string): string | null {
   if (folded === "") return null;
   // 12 must not find 120. A longer number may be the start of a commit's id.
   if (/^(?:# )?\d{1,6}$/.test(folded)) return ` ${folded} `;
-  return Array.from(folded).length < PIECE ? ` ${folded}` : folded;
+  return Array.from(folded).length < PIECE && rootsOf(folded).length === 0 ? ` ${folded}` : folded;
 }
 
 /** Every entry that contains the needles has these terms. */
