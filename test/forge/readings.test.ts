@@ -40,18 +40,13 @@ test("polling alone reports each change of CI, head and base, and nothing while 
   expect(paths()).not.toContain("/build/1");
 });
 
-test("each idle poll keeps to five requests, and by turns they read all that the feed misses", {
-  tags: "long",
-}, async ({ world }) => {
-  world.onlyWebhooks();
-  const { issue, pull, events } = await watchedPull(world);
-  await pull.status("unit", "pending");
-  await until("the pending status", async () => (await events("pull.read")).length > 1);
+/** Empties the feed. What it gives makes one poll, and lists the requests. */
+function idlePolls(world) {
   const headers = { "content-type": "application/json" };
   world.proxy.intercept("list changes", (request) => request.answer({ status: 200, headers, body: "[]" }));
   const busy = `SELECT 1 FROM "Hint" UNION SELECT 1 FROM "Lease" WHERE "expiresAt" IS NOT NULL OR "wakeAt" < now()`;
 
-  async function pollOnce() {
+  return async () => {
     const from = world.proxy.seen("anything").length;
     await world.sql(`
       UPDATE "Watch" SET "syncedAt" = to_timestamp(0);
@@ -61,7 +56,17 @@ test("each idle poll keeps to five requests, and by turns they read all that the
       .seen("anything")
       .slice(from)
       .map(({ path }) => path);
-  }
+  };
+}
+
+test("each idle poll keeps to five requests, and by turns they read all that the feed misses", {
+  tags: "long",
+}, async ({ world }) => {
+  world.onlyWebhooks();
+  const { issue, pull, events } = await watchedPull(world);
+  await pull.status("unit", "pending");
+  await until("the pending status", async () => (await events("pull.read")).length > 1);
+  const pollOnce = idlePolls(world);
   // These take up whatever was still changing, such as Gitea's verdict on conflicts.
   await pollOnce();
   await pollOnce();
@@ -73,6 +78,37 @@ test("each idle poll keeps to five requests, and by turns they read all that the
     expect(polls.flat()).toContainEqual(expect.stringContaining(spot));
   }
 });
+
+test.for([{ label: undefined }, { label: "auto" }])(
+  "idle polls keep to five requests while they watch base branches for reverts, with the label $label",
+  { tags: "long" },
+  async ({ label }, { world }) => {
+    world.onlyWebhooks();
+    if (label) world.config.projects.demo.autoApprove = { label };
+    const { pull } = await watchedPull(world);
+    const branches = ["one", "two"];
+    for (const [index, name] of branches.entries()) {
+      const made = { new_branch_name: name };
+      const { commit } = await apiOf("operator").post(`/repos/${world.repository.fullName}/branches`, made);
+      await world.sql(`
+        INSERT INTO "Merge" ("itemId", number, "mergedAt", "readAt", "baseBranch", "seenTo")
+        SELECT id, ${100 + index}, now(), now(), '${name}', '${commit.id}' FROM "Item"`);
+    }
+    const pollOnce = idlePolls(world);
+    await pollOnce();
+    await pollOnce();
+
+    const polls = [];
+    for (const turn of [0, 3, 6, 9]) {
+      await world.sql(`UPDATE "Repository" SET polls = ${2 * turn}`);
+      polls.push(await pollOnce());
+    }
+    for (const paths of polls) expect(paths.length, paths.join("\n")).toBeLessThanOrEqual(5);
+    for (const spot of [...branches.map((name) => `/branches/${name}`), `/pulls/${pull.number}`, "/repositories/"]) {
+      expect(polls.flat()).toContainEqual(expect.stringContaining(spot));
+    }
+  },
+);
 
 test("webhooks alone bring a status, a reply in a thread and a conflicting base", { tags: "long" }, async ({
   world,

@@ -41,3 +41,14 @@ test("webhooks tell of an edited merge, and of a pull request that reverts it", 
   await issue.mergePull(number);
   await reaches(world, { opened: 1, merged: 1, reverted: 1 });
 });
+
+test("a pull request that is closed because its item was abandoned counts as closed", { tags: "long" }, async ({
+  world,
+}) => {
+  world.onlyPolling();
+  await world.up();
+  const issue = await world.approvedIssue();
+  await issue.waitsFor("merge");
+  await issue.say("abandon");
+  await reaches(world, { opened: 1, merged: 0, closed: 1, usdPerMerged: null });
+});

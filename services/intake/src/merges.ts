@@ -37,9 +37,27 @@ const hasMerge = async (db: Tx, where: Prisma.MergeWhereInput) =>
 export const wakeMerges = ({ queues }: Context, { project }: Repository, reason: string) =>
   queues.wake("merges", project, `${project}: ${reason}`);
 
-/** A repository with no recent merge costs no request. */
-export async function lookForReverts(context: Context, repository: Repository, baseBranch?: string): Promise<void> {
-  const where = { ...watchedIn(repository), ...(baseBranch && { baseBranch }) };
+/** The base branches of recent merges, the last merged into first. */
+export async function watchedBranches(db: Tx, repository: Repository): Promise<string[]> {
+  const rows = await db.merge.groupBy({
+    by: "baseBranch",
+    where: watchedIn(repository),
+    orderBy: { _max: { mergedAt: "desc" } },
+    take: MAX_BRANCHES,
+  });
+  return rows.flatMap(({ baseBranch }) => baseBranch ?? []);
+}
+
+const notSeenTo = (tip: string) => ({ OR: [{ seenTo: null }, { seenTo: { not: tip } }] });
+
+/** A branch with no recent merge costs no request, and nor does one whose `tip` has been seen. */
+export async function lookForReverts(
+  context: Context,
+  repository: Repository,
+  baseBranch: string,
+  tip?: string | null,
+) {
+  const where = { ...watchedIn(repository), baseBranch, ...(tip && notSeenTo(tip)) };
   if (await hasMerge(context.db, where)) wakeMerges(context, repository, "a look for reverts");
 }
 
@@ -91,7 +109,7 @@ async function watchBranch(turn: Turn, baseBranch: string, settleMs: number): Pr
     await lease.commit((tx) => tx.merge.updateMany({ where, data: { baseBranch: null } }));
     return false;
   }
-  const behind = { ...where, OR: [{ seenTo: null }, { seenTo: { not: tip } }] };
+  const behind = { ...where, ...notSeenTo(tip) };
   const settled = { ...where, recheckAt: { lte: begunAt } };
   if (await hasMerge(db, { OR: [behind, settled] })) {
     const merges = await db.merge.findMany({ where, orderBy: { mergedAt: "desc" }, take: MAX_WATCHED });
@@ -130,16 +148,10 @@ async function followMerges(context: Context, forges: Forges, name: string, leas
   for (const key of unread) await readMerge(turn, key).catch((error: unknown) => errors.push(error));
   if (unread.length === MERGES_PER_TURN && errors.length === 0) return { againInMs: forge.config.pollMs };
 
-  const branches = await db.merge.groupBy({
-    by: "baseBranch",
-    where: watchedIn(repository),
-    orderBy: { _max: { mergedAt: "desc" } },
-    take: MAX_BRANCHES,
-  });
   const { settleMs } = forge.config;
   let againInMs = null;
-  for (const { baseBranch } of branches)
-    if (baseBranch && (await watchBranch(turn, baseBranch, settleMs))) againInMs = Math.max(settleMs, 1_000);
+  for (const baseBranch of await watchedBranches(db, repository))
+    if (await watchBranch(turn, baseBranch, settleMs)) againInMs = Math.max(settleMs, 1_000);
   if (errors.length > 0) throw errors[0];
   return { againInMs };
 }

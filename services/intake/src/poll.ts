@@ -78,20 +78,25 @@ async function pollProject(context: Context, forges: Forges, name: string, lease
   const forge = forges(project.forge);
   const poll = { context, forge, project, lease };
   const known = await knownRepository(poll);
-  const plan: PollPlan = known ? await planPoll(context.db, known) : { looksUp: true, pulls: [], hints: [] };
+  const readsLabels = Boolean(project.autoApprove?.label);
+  const plan: PollPlan = known
+    ? await planPoll(context.db, known, readsLabels)
+    : { looksUp: true, pulls: [], hints: [] };
   const repository =
     known?.polledAt && known.heardFrom && !plan.looksUp && (await isQuiet(poll, known))
       ? known
       : await readFeed(poll, known);
 
-  const hints = [...plan.hints, ...(await lookAtPulls(forge.repository(repository), repository.id, plan.pulls))];
+  const remote = forge.repository(repository);
+  const hints = [...plan.hints, ...(await lookAtPulls(remote, repository.id, plan.pulls))];
   await lease.commit(async (tx) => {
     await addHints(tx, hints);
     await tx.repository.updateMany({ where: { id: repository.id }, data: { polls: nextPolls(repository) } });
   });
   wakeSyncs(context, repository, hints, "poll");
-  // Such a poll has one request to spare.
-  if (plan.looksUp) await lookForReverts(context, repository);
+  // A look that fails is left to the queue of merges, which tries again and reports it.
+  if (plan.branch)
+    await lookForReverts(context, repository, plan.branch, await remote.findTip(plan.branch).catch(() => null));
   return { againInMs: forge.config.pollMs };
 }
 
