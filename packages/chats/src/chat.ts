@@ -13,7 +13,7 @@ import { variant } from "@forgehand/shared/domain";
  */
 export type Chat = {
   /** For `doctor`: tries the tokens and the room, and posts nothing. `members` is null if the bot may not list them. */
-  inspect(): Promise<{ bot: string; encrypted: boolean; members: string[] | null }>;
+  inspect(): Promise<{ bot: string; encrypted: boolean; members: string[] | null; warning?: ChatWarning }>;
   /** Hands over what people write until `listener.signal` aborts, and then returns. One process listens at a time. */
   listen(listener: Listener): Promise<void>;
   /** Null unless it is a post of the bot's. */
@@ -32,6 +32,8 @@ export type Chat = {
   /** Succeeds when the reaction is there already. */
   react(id: string, as: "accepted" | "noted"): Promise<void>;
 };
+
+export type ChatWarning = { message: string; remedy: string };
 
 export type Draft = {
   /** Stored with the post, out of sight, and the same on every try. At most 200 letters, digits, `/` and `-`. */

@@ -27,8 +27,8 @@ export async function register(url, username) {
   token = account.access_token;
   const sessionOf = ({ user_id, device_id, access_token }) => ({ id: user_id, device: device_id, token: access_token });
   const identifier = { type: "m.id.user", user: username };
-  /** Another device of the same account. */
-  const logIn = async () =>
-    sessionOf(await call("POST", "/v3/login", { type: "m.login.password", identifier, password }));
+  /** Another login of the same account, on a new device unless one is named. */
+  const logIn = async (device_id) =>
+    sessionOf(await call("POST", "/v3/login", { type: "m.login.password", identifier, password, device_id }));
   return { ...sessionOf(account), name: username, call, logIn };
 }

@@ -6,7 +6,7 @@ export async function judgeChat(config: Config, chat: ChatConfig): Promise<Verdi
   const entry = `chats.${chat.name}`;
   try {
     const opened = await openChat(chat, config.caFile);
-    const { bot, encrypted, members } = await opened.inspect();
+    const { bot, encrypted, members, warning } = await opened.inspect();
     const operators = [...config.operators.values()].flatMap(({ accounts }) => accounts.get(chat.name) ?? []);
     const among = (ids: string[], id: string) => ids.some((other) => other.toLowerCase() === id.toLowerCase());
     if (among(operators, bot)) {
@@ -22,6 +22,7 @@ export async function judgeChat(config: Config, chat: ChatConfig): Promise<Verdi
     if (absent.length > 0) {
       return warn(`Not in the room: ${absent.join(", ")}.`, "Invite them, or correct their ids under operators.");
     }
+    if (warning) return warn(warning.message, warning.remedy);
     return ok(`${bot} is in ${chat.room}, ${encrypted ? "which is end-to-end encrypted" : "and can read it"}.`);
   } catch (error) {
     if (!isFault(error)) throw error;

@@ -6,6 +6,7 @@ import { matrixHttp } from "./http.ts";
 import { listen } from "./listen.ts";
 import { lookups } from "./lookups.ts";
 import { matrixRoom } from "./room.ts";
+import { unsignedDevice } from "./signature.ts";
 import { writes } from "./writes.ts";
 
 /** One Matrix room, over the client-server API. */
@@ -18,7 +19,9 @@ export function matrixChat(config: MatrixConfig, caFile: string | null, keys: Ke
     /** Only a member can see a room's state, so this accepts an invitation, as the first start would. */
     async inspect() {
       const bot = await room.ensureJoined();
-      return { bot, encrypted: await room.isEncrypted(), members: [...(await room.members()).keys()] };
+      const encrypted = await room.isEncrypted();
+      const warning = encrypted ? await unsignedDevice(config, room) : undefined;
+      return { bot, encrypted, members: [...(await room.members()).keys()], warning };
     },
     listen: (listener) =>
       listen(config, matrixRoom(config, http, listener.signal), keys, listener).catch((error: unknown) => {

@@ -1,7 +1,9 @@
 // The adapter's keys and its trust in senders.
 import { keyStore, openChat } from "@forgehand/chats";
 import { connect } from "@forgehand/db";
+import { OlmMachine } from "@matrix-org/matrix-sdk-crypto-wasm";
 import { describe, expect, inject, onTestFinished, test, vi } from "vitest";
+import { judgeChat } from "../../../../apps/cli/src/doctor/chat.ts";
 import { createDatabase } from "../../../support/postgres.ts";
 import { draft, inboxOf } from "../../contract.ts";
 import { olmDevice } from "./olm-device.ts";
@@ -145,5 +147,53 @@ describe("the adapter in an encrypted room", () => {
     await expect((await open()).post(draft("no"))).rejects.toMatchObject(refusal("another secret"));
     await db.chatKeys.deleteMany();
     await expect((await open()).post(draft("no"))).rejects.toMatchObject(refusal("not in this database"));
+  });
+
+  test("a new token works by either remedy, and doctor warns of the unsigned device that the second makes", async () => {
+    const { room, open, inbox, lead } = await encryptedRoom();
+    await inbox.stop();
+    const { bot } = room.matrix.users;
+    const operators = new Map([["lead", { accounts: new Map([["team", room.userId("lead")]]) }]]);
+    const doctor = (token) => judgeChat({ caFile: null, operators }, { ...room.config, token });
+    const readBack = async (more) => (await lead.read((await (await open(more)).post(draft("new"))).id)).content;
+
+    const { token } = await bot.logIn(bot.device);
+    await expect(readBack({ token })).rejects.toMatchObject({
+      remedy: expect.stringMatching(/storeKey .* the former token .* another device_id/),
+    });
+    expect((await readBack({ token, storeKey: bot.token })).body).toContain("This is");
+    expect(await doctor(token)).toMatchObject({ status: "ok" });
+
+    const { token: replacement } = await bot.logIn("ANOTHER");
+    const warning = { status: "warn", message: expect.stringContaining("has not signed its device ANOTHER") };
+    expect(await doctor(replacement)).toMatchObject(warning);
+    expect((await readBack({ token: replacement })).body).toContain("This is");
+    expect(await doctor(replacement)).toMatchObject(warning);
+  });
+
+  test("a key that comes in the sync that switches a second room's encryption on is taken in once", async () => {
+    const { room, open, inbox, lead } = await encryptedRoom();
+    await inbox.stop();
+    const { call } = room.matrix.users.lead;
+    const { room_id } = await call("POST", "/v3/createRoom", { invite: [room.userId("bot")] });
+    const received = vi.spyOn(OlmMachine.prototype, "receiveSyncChanges");
+    onTestFinished(() => received.mockRestore());
+    const stop = new AbortController();
+
+    await (await open({ room: room_id })).listen({
+      signal: stop.signal,
+      position: null,
+      readAt: null,
+      store: async () => {},
+      beginRead: async () => async () => {},
+      // No sync runs during this call, so the next one brings both.
+      async connected({ encrypted }) {
+        if (encrypted) return stop.abort();
+        await lead.say("hello");
+        const state = `/v3/rooms/${encodeURIComponent(room_id)}/state/m.room.encryption/`;
+        await call("PUT", state, { algorithm: "m.megolm.v1.aes-sha2" });
+      },
+    });
+    expect(received.mock.calls.map(([events]) => JSON.parse(events).length)).toEqual([1, 0]);
   });
 });

@@ -65,7 +65,7 @@ async function openMachine({ userId, deviceId }: Account, databases: Database[])
 }
 
 const newLogin = ({ name }: MatrixConfig) =>
-  `log in as the bot afresh, not in a chat client, and set the new token as chats.${name}.token`;
+  `log in as the bot with another device_id, not in a chat client, and set the new token as chats.${name}.token`;
 
 function openSnapshot(sealed: Uint8Array, { config, account }: Device): Snapshot {
   const snapshot = unseal(sealed, [config.storeKey ?? [], config.token].flat(), deviceName(account));
