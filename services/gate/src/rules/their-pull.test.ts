@@ -282,4 +282,15 @@ describe("where the bot cannot push", () => {
       .when(says("retry"))
       .expect(accepted, runs("repair", { from: "theirs", feedback: ["the typo"] }));
   });
+
+  test("starting over pushes nothing to a pull request that has ended meanwhile", () => {
+    const refused = () => fixing(FORK, { cycles: 1 }).after(repairs("first"), pathsRefused());
+    refused()
+      .after(merges(7))
+      .when(says("retry"))
+      .expect(accepted, updates("merge", "theirs"))
+      .when(updateGives(null))
+      .expect(runs("repair", { from: null, feedback: ["the typo", saying("has been merged")] }));
+    expect(refused().after(closesPull(7), says("retry")).view.stage).toBe("abandoned");
+  });
 });

@@ -1,8 +1,8 @@
 // Taking up a pull request that a person opened. It stands in the place of an attempt's own, with nothing built yet.
-import { workOnForge } from "@forgehand/shared/domain";
+import { type PullState, workOnForge } from "@forgehand/shared/domain";
 import { idle, withFeedback, withShown } from "../../state/changes.ts";
 import type { Building, History, OnPull, PullJob } from "../../state/item.ts";
-import { theirPull } from "../../state/queries.ts";
+import { isTheirs, theirPull } from "../../state/queries.ts";
 import { jobAsPlan } from "../../wording/their-pull.ts";
 import { beginAttempt, nextAttempt, purposeOf } from "./attempts.ts";
 import { backToLastPush, UNSEEN } from "./pulls.ts";
@@ -22,14 +22,14 @@ export function beginJob(history: History, job: PullJob, text: string | null): O
   };
   // Whatever was said here before was said to the author, or was for a job that has been given up.
   const fresh = { notes: [], answers: [], given: [], dealtWith: 0 };
-  return onTheirBranch(withFeedback(beginAttempt(building, 1, { kind: "start" }), fresh));
+  return onTheirBranch(withFeedback(beginAttempt(building, 1, { kind: "start" }), fresh), "open");
 }
 
-function onTheirBranch(item: Building): OnPull {
+function onTheirBranch(item: Building, state: PullState): OnPull {
   const { branch, head } = theirPull(item);
   const { number } = item.issue.brief;
   const work = workOnForge(head);
-  const theirs = { ...purposeOf(item), number, url: item.issue.url, state: "open", branch, draft: false } as const;
+  const theirs = { ...purposeOf(item), number, url: item.issue.url, state, branch, draft: false } as const;
   const pull = { ...UNSEEN, work, lastSummaries: [], evidence: null, ready: true };
   return {
     ...item,
@@ -38,8 +38,11 @@ function onTheirBranch(item: Building): OnPull {
   };
 }
 
-/** Starting over begins at the person's commits, never at the base. */
-export const backToTheirs = (item: Building): OnPull => idle(backToLastPush(onTheirBranch(item)));
+/** Starting over begins at the person's commits, never at the base. Their pull request may have ended meanwhile. */
+export function backToTheirs(item: Building): OnPull {
+  const state = item.pulls.find((pull) => isTheirs(item, pull))?.state ?? "open";
+  return idle(backToLastPush(onTheirBranch(item, state)));
+}
 
 /** The commits that were to be pushed go to a branch of the bot's, for a pull request of its own. */
 export function toOwnPull(item: OnPull): Building {
