@@ -19,7 +19,11 @@ module gate {
     if (i.activity == "stopping") { ...i, resume: false }
     else if (RECOVERIES.contains(i.subject())) { ...i, asks: i.asks.replaceAt(0, "stopped") }
     else if (i.activity == "running") { ...i.dropActivity(), activity: "stopping", resume: false }
-    else i.dropActivity().ask(["stopped"].concat(i.asks))
+    else {
+      val isMidPush = i.attempt.stoppedMidPush or (i.activity == "publishing" and i.attempt.pull != 0)
+      val marked = { ...i, attempt: { ...i.attempt, stoppedMidPush: isMidPush } }
+      marked.dropActivity().ask(["stopped"].concat(i.asks))
+    }
 
   pure def approve(i: Item): Item =
     if (i.step.name == "architecture") { ...i, step: stepOf("plan", 0) }.proceed()

@@ -61,7 +61,7 @@ module item {
 
   /// What belongs to one attempt. `pull` is 0 until its pull request is known.
   type Attempt = {
-    branch: Branch, pull: int, pushed: int, followed: bool, ready: bool,
+    branch: Branch, pull: int, pushed: int, followed: bool, stoppedMidPush: bool, ready: bool,
     reviewed: int, objected: bool, failedCycles: int, lateFix: bool,
   }
   /// `findings`: a program found a fault in `before`. `repairDue`: an update is to be followed by a repair.
@@ -96,7 +96,7 @@ module item {
     { name: name, work: work, before: work, findings: findings, repairDue: false, closed: 0 }
 
   pure val UNTRIED: Attempt = {
-    branch: (0, 0), pull: 0, pushed: 0, followed: false, ready: false,
+    branch: (0, 0), pull: 0, pushed: 0, followed: false, stoppedMidPush: false, ready: false,
     reviewed: 0, objected: false, failedCycles: 0, lateFix: false,
   }
 

@@ -75,15 +75,19 @@ module pulls {
 
   pure def awaitsPush(i: Item, commit: int): bool = i.isOnPull() and i.step.name == "publish" and i.step.work == commit
 
+  /// After `stop` and `continue`, the same push may have been asked for twice.
+  pure def withoutSecondPush(i: Item): Item =
+    { ...i.emitIf(i.attempt.stoppedMidPush, Withdraw), attempt: { ...i.attempt, stoppedMidPush: false } }
+
   /// The author has pushed meanwhile, so the work is rebuilt on their commits.
   pure def onWorkBehind(i: Item, commit: int): Item =
     if (not(i.awaitsPush(commit))) i
-    else if (i.activity == "publishing") { ...i, step: stepOf("update", commit) }.proceed()
+    else if (i.activity == "publishing") { ...i.withoutSecondPush(), step: stepOf("update", commit) }.proceed()
     else { ...i, step: stepOf("update", commit) }
 
   pure def onWorkPushed(i: Item, commit: int): Item =
     if (not(i.awaitsPush(commit))) i
-    else if (i.activity == "publishing") i.landed(i.attempt.pull).proceed()
+    else if (i.activity == "publishing") i.withoutSecondPush().landed(i.attempt.pull).proceed()
     else i.landed(i.attempt.pull)
 
   /// What the merge left behind becomes a pull request of its own, before the next milestone.

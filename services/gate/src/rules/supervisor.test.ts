@@ -131,3 +131,10 @@ test("a merge that the agent leaves as it is asks first, and is pushed on contin
     .when(says("continue"))
     .expect(accepted, { type: "work.push", work: { head: "merged" } });
 });
+
+test("a push that lands after stop and continue calls off the second request for it", () => {
+  blocked()
+    .after(repairs("second"), says("stop"), says("continue"))
+    .when(pushLands)
+    .expect({ type: "pull.withdraw" }, replies("pushed second"), runs("review", { from: "second" }));
+});

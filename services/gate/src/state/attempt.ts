@@ -55,6 +55,8 @@ const PullProgress = z.object({
   description: z.string().optional(),
   /** A follow-up has been sent for pushing, so the branch may be ahead of what gets merged. */
   followed: z.boolean(),
+  /** A push was stopped too late, perhaps, so `continue` may have asked for it a second time. */
+  stoppedMidPush: z.boolean().optional(),
   /** Commits that were once the branch's tip. */
   superseded: texts,
   /** The last verdict, and the commit that it was on. It has `objections` if it was a BLOCK that still stands. */

@@ -1,6 +1,6 @@
 // What became of work that was sent to the publisher.
 import type { EventOf } from "@forgehand/shared/domain";
-import { idle, toAsk, withAttempt } from "../../state/changes.ts";
+import { idle, toAsk, withAttempt, withPull } from "../../state/changes.ts";
 import type { Item } from "../../state/item.ts";
 import { branchOf, isOnPull, isOnTheirs } from "../../state/queries.ts";
 import * as tell from "../../wording/for-agents.ts";
@@ -17,6 +17,10 @@ export function onWorkPushed(item: Item, pushed: EventOf<"work.pushed">): Decisi
   if (!isOnPull(item)) return stay(item);
   const { step } = item.attempt;
   if (step.kind !== "publish" || step.work.head !== head) return stay(item);
+  if (item.activity.kind === "publishing" && item.attempt.pull.stoppedMidPush) {
+    const once = stay(withPull(item, { stoppedMidPush: false }), { type: "pull.withdraw" });
+    return andThen(once, (left) => onWorkPushed(left, pushed));
+  }
   const { work, checks } = step;
   const recorded =
     result === "behind"

@@ -1,9 +1,9 @@
 // Calling off what an item is doing.
 import type { AskEnd } from "@forgehand/shared/domain";
 import type { Recovery, Stop } from "../../state/ask.ts";
-import { idle, toAsk } from "../../state/changes.ts";
+import { idle, toAsk, withPull } from "../../state/changes.ts";
 import type { Live } from "../../state/item.ts";
-import { openAsk } from "../../state/queries.ts";
+import { isOnPull, openAsk } from "../../state/queries.ts";
 import { andChange, andThen, type Decision, stay } from "../decision.ts";
 import { dropConsultations } from "./consultations.ts";
 
@@ -37,7 +37,8 @@ function stopActivity(item: Live, why: Stop): Decision<Live> {
   const subject = openAsk(item)?.subject ?? null;
   if (subject?.kind === "recovery") return stay(amendRecovery(item, { stoppedSince: true }));
 
-  const dropped = dropActivity(item);
+  const isMidPush = activity.kind === "publishing" && isOnPull(item);
+  const dropped = dropActivity<Live>(isMidPush ? withPull(item, { stoppedMidPush: true }) : item);
   if (activity.kind !== "running")
     return andChange(dropped, (idled) => toAsk(idled, { kind: "recovery", ...why, interrupted: subject }));
   const { run, vm, sent } = activity;
