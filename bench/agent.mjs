@@ -1,7 +1,6 @@
-// An agent that takes no time. It notes when it exits, and prints as many bytes as the issue's title asks for.
+// An agent that takes no time. Its summary says when it exits, and prints as many bytes as the issue's title asks for.
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 
 const { FORGEHAND_ROLE: role, FORGEHAND_TASK, FORGEHAND_RESULT } = process.env;
 const { issue } = JSON.parse(readFileSync(FORGEHAND_TASK, "utf8"));
@@ -14,5 +13,4 @@ for (let left = Number(/^Print (\d+) bytes$/.exec(issue.title)?.[1] ?? 0); left 
 const milestones = [{ title: "Add the greeting", description: "One new file." }];
 if (role === "implement") writeFileSync(`greeting-${issue.number}.txt`, "Hello\n");
 const result = role === "plan" ? { status: "plan", milestones } : { status: "done" };
-writeFileSync(FORGEHAND_RESULT, JSON.stringify({ ...result, summary: "Add a greeting." }));
-writeFileSync(join(process.argv[2], `${role}-${issue.number}-exited`), String(Date.now()));
+writeFileSync(FORGEHAND_RESULT, JSON.stringify({ ...result, summary: `Add a greeting. Exited at ${Date.now()}.` }));

@@ -1,11 +1,10 @@
 // An agent that times a model, through the gateway and directly. The issue's title says which measure it takes.
 import { once } from "node:events";
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
-import { join } from "node:path";
 
 const { FORGEHAND_TASK, FORGEHAND_RESULT, ANTHROPIC_BASE_URL: gateway, ANTHROPIC_API_KEY } = process.env;
-const [folder, direct] = process.argv.slice(2);
+const [direct] = process.argv.slice(2);
 const { issue } = JSON.parse(readFileSync(FORGEHAND_TASK, "utf8"));
 const { measure, count, ...pace } = JSON.parse(issue.title);
 const messages = [{ role: "user", content: "A line of the conversation.\n".repeat(1_750) }];
@@ -28,8 +27,6 @@ const samples = [];
 if (measure === "together") samples.push(...(await Promise.all(Array.from({ length: count }, () => ask(gateway)))));
 else while (samples.length < count) samples.push({ direct: await ask(direct), gateway: await ask(gateway) });
 
-const path = join(folder, `samples-${issue.number}`);
-writeFileSync(`${path}.part`, JSON.stringify(samples));
-renameSync(`${path}.part`, path);
+console.log(`Samples: ${JSON.stringify(samples)}`);
 const milestones = [{ title: "Add the greeting", description: "One new file." }];
 writeFileSync(FORGEHAND_RESULT, JSON.stringify({ status: "plan", milestones, summary: "Add a greeting." }));

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { startPacedModel } from "../support/paced-model.mjs";
 import { installProject } from "../support/project.mjs";
@@ -13,14 +12,19 @@ const FIRST_BYTES = 200;
 const MAX_ADDED_MS = 5;
 const RUNS = 5;
 const STREAMS_EACH = 10;
+const SAMPLES = `
+  SELECT substring(text FROM '(?n)^Samples: (.*)') AS samples FROM "RunLog" JOIN "Run" ON "Run".id = "runId"
+  WHERE text LIKE '%Samples: %' AND "itemId" IN (SELECT id FROM "Item" WHERE issue = $1)`;
 
 export async function gateway(lab) {
   const model = await startPacedModel(lab.defer);
   const project = await installProject(lab, "Redis");
   project.config.vms.local.slots = RUNS;
+  // The baseline asks the model with nothing in between, which a sealed run cannot.
+  project.config.projects.demo.network = "open";
   project.config.agents.script = {
     kind: "command",
-    command: [process.execPath, join(lab.root, "bench/streaming-agent.mjs"), project.folder, model.url],
+    command: [process.execPath, join(lab.root, "bench/streaming-agent.mjs"), model.url],
     env: { ANTHROPIC_API_KEY: "bench-only-model-key-0123", ANTHROPIC_BASE_URL: model.url },
     prices: { input: 1, output: 1 },
   };
@@ -29,9 +33,8 @@ export async function gateway(lab) {
   async function samplesOf(task) {
     const issue = await project.open(JSON.stringify(task));
     await project.assign(issue);
-    const path = join(project.folder, `samples-${issue}`);
-    await waitFor("the agent's samples", () => existsSync(path), 200);
-    return JSON.parse(readFileSync(path, "utf8"));
+    const { samples } = await waitFor("the agent's samples", async () => (await project.sql(SAMPLES, issue))[0], 200);
+    return JSON.parse(samples);
   }
 
   async function inTurn(task, valueOf, warmUp = 0) {

@@ -22,7 +22,6 @@ export async function install(lab) {
   const files = ownProject(lab.root);
   const project = await installProject(lab, "Redis", files);
   Object.assign(project.config, { dataDir: "data" });
-  project.config.vms.local.sandbox = true;
   project.config.projects.demo.install = { run: ["npm ci --ignore-scripts --no-audit --no-fund"], inputs: INPUTS };
   project.config.agents.script = {
     kind: "command",

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { createRepository, giteaApi } from "../../apps/demo/src/gitea/index.ts";
@@ -54,28 +54,28 @@ export async function large(lab) {
   const idle = (await sizesOf(pid)).own;
 
   const cached = () => Promise.all(["repositories", "caches"].map((name) => megabytesIn(join(folder, "data", name))));
-  async function sample(act, agentExit, comment, issue) {
+  async function sample(act, role, comment, issue) {
     const [before, began, peak] = [await cached(), now(), { own: 0, git: 0 }];
     await act();
     async function isSaid() {
       const { own, git } = await sizesOf(pid);
       Object.assign(peak, { own: Math.max(peak.own, own), git: Math.max(peak.git, git) });
-      if (!existsSync(join(folder, agentExit))) return false;
+      if ((await sql(`SELECT 1 FROM "Run" WHERE role = $1 AND state = 'ended'`, role)).length === 0) return false;
       return (await api.get(`${path}/issues/${issue}/comments`)).some(({ body }) => body.includes(comment));
     }
     await waitFor(`"${comment}"`, isSaid, 250);
     const seconds = (now() - began) / 1_000;
-    const toAgent = (Number(readFileSync(join(folder, agentExit), "utf8")) - began) / 1_000;
+    const toAgent = ((await forgehand.exitOf(issue, role)) - began) / 1_000;
     const [fetched, sent] = (await cached()).map((size, index) => size - before[index]);
     return { toAgent, seconds, fetched, sent, ...peak };
   }
 
   const { number } = await api.post(`${path}/issues`, { title: "Add a greeting", body: "Say hello." });
   const assign = () => api.patch(`${path}/issues/${number}`, { assignees: [lab.gitea.bot.login] });
-  const first = await sample(assign, `plan-${number}-exited`, "forgehand:v1 ask/1", number);
+  const first = await sample(assign, "plan", "forgehand:v1 ask/1", number);
   await api.post(`${path}/contents/news.txt`, { content: btoa("The base has moved.") });
   const approve = () => api.post(`${path}/issues/${number}/comments`, { body: "approve" });
-  const second = await sample(approve, `implement-${number}-exited`, "is ready for review", number);
+  const second = await sample(approve, "implement", "is ready for review", number);
 
   const cells = (name, { toAgent, seconds, fetched, sent, own, git }) => [
     name,

@@ -1,5 +1,3 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openBareForge } from "../support/bare-forge.mjs";
 import { CREATE_PULL, installProject, PLAN, STATUS } from "../support/project.mjs";
@@ -33,7 +31,7 @@ export async function latency(lab) {
     const approved = now();
     await project.say(issue, "approve");
     const { ended } = await project.answered(CREATE_PULL, approved);
-    const began = Number(readFileSync(join(project.folder, `implement-${issue}-exited`), "utf8"));
+    const began = await project.exitOf(issue, "implement");
     await project.commented(issue, "is ready for review");
     await rest();
     pulls.push({ issue, began, ended, baseline: await bare.timePull() });
@@ -49,7 +47,7 @@ export async function latency(lab) {
     };
   }
   const results = [
-    await sumUp("Agent exits → pull request is open", pulls, { against: "a bare push and creation", atMost: 1.5 }),
+    await sumUp("Agent exits → pull request is open", pulls, { against: "a bare push and creation", atMost: 1.3 }),
     await sumUp("Assignment → status comment", comments, { against: "the webhook and one comment", atMost: 1.3 }),
   ];
   return { rows: results.map(({ row }) => row), notes: results.map(({ note }) => note) };

@@ -9,7 +9,6 @@ const NOTES = [...times(9, (index) => `Note ${index + 1}.`), "Finish."];
 
 async function delaysOn(lab, backend) {
   const project = await installProject(lab, backend);
-  project.config.vms.local.sandbox = true;
   project.config.agents.script.command = [process.execPath, join(lab.root, "bench/listening-agent.mjs")];
   const running = await project.up();
   const logged = (text) =>

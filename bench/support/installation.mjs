@@ -11,6 +11,10 @@ import { waitFor } from "./timing.mjs";
 
 export const BACKENDS = ["Redis", "Postgres"];
 
+const EXITED = `
+  SELECT substring(outcome::text FROM 'Exited at ([0-9]+)') AS at FROM "Run"
+  WHERE role = $2 AND "itemId" IN (SELECT id FROM "Item" WHERE issue = $1)`;
+
 /** A Forgehand of a measure's own, with default settings. Change `config` before `start`. */
 export async function install(lab, backend) {
   const folder = temporaryFolder(lab.defer);
@@ -24,8 +28,8 @@ export async function install(lab, backend) {
     server: { port, token: "bench-only-server-token" },
     forges: { main: { kind: "gitea", url: lab.gitea.url, token: lab.gitea.bot.token } },
     operators: { lead: { main: "operator" } },
-    agents: { script: { kind: "command", command: [process.execPath, join(lab.root, "bench/agent.mjs"), folder] } },
-    vms: { local: { kind: "local", sandbox: false } },
+    agents: { script: { kind: "command", command: [process.execPath, join(lab.root, "bench/agent.mjs")] } },
+    vms: { local: { kind: "local" } },
     projects: { demo: { forge: "main", repo: "operator/demo", vm: "local", agent: "script" } },
   };
 
@@ -58,5 +62,10 @@ export async function install(lab, backend) {
   }
 
   const sql = async (text, ...values) => (await pool.query(text, values)).rows;
-  return { backend, folder, urls, port, config, start, sql };
+  /** When the agent of that issue's run exited. */
+  async function exitOf(issue, role) {
+    const [{ at }] = await sql(EXITED, issue, role);
+    return Number(at);
+  }
+  return { backend, folder, urls, port, config, start, sql, exitOf };
 }
