@@ -1,7 +1,8 @@
-import { afterEach, beforeEach, describe, expect, inject, test } from "vitest";
+import { once } from "node:events";
+import { afterEach, beforeEach, describe, expect, inject, onTestFinished, test } from "vitest";
 import { Fault } from "../../packages/shared/src/fault/index.ts";
 import { createLogger } from "../../packages/observability/src/log/index.ts";
-import { acquireLease, openQueues, serveLeasedGroups } from "../../packages/queue/src/index.ts";
+import { acquireLease, openQueues, serveLeasedGroups, sweepAfterDeaths } from "../../packages/queue/src/index.ts";
 import { connect, listProblems, Prisma, stepFails, stepOfGroup } from "../../packages/db/src/index.ts";
 import { createDatabase } from "../support/postgres.ts";
 import { suiteNeeding } from "../support/programs.ts";
@@ -39,7 +40,7 @@ async function replica(redis, during, { sweeping = true } = {}) {
       due: Prisma.sql`SELECT name FROM todo WHERE NOT done AND ${sweeping}`,
       async work(name, lease) {
         const [row] = await db.$queryRaw`SELECT id FROM todo WHERE name = ${name} AND NOT done ORDER BY id LIMIT 1`;
-        await during(name, row?.id);
+        await during(name, row?.id, lease);
         if (!row) return { againInMs: null };
         await lease.commit((tx) => tx.$executeRaw`UPDATE todo SET done = true WHERE id = ${row.id}`);
         return { againInMs: 0 };
@@ -155,4 +156,77 @@ test("a holder whose lease ran out can record nothing and release nothing", asyn
   await fresh.commit(write);
   await fresh.release({ againInMs: null, failures: 0 });
   expect(await db.$queryRaw`SELECT name FROM todo`).toEqual([{ name: "written" }]);
+});
+
+function otherProcess() {
+  const other = connect(database.url, 60_000);
+  onTestFinished(() => other.$disconnect());
+  return other;
+}
+const cutOff = (id) =>
+  db.$executeRaw`SELECT pg_terminate_backend(pid, 30000) FROM pg_locks WHERE objid = ${id} AND objsubid = 2`;
+
+test("a holder that is cut off loses its lease at once, records nothing, and can take leases again", async () => {
+  const holder = otherProcess();
+  const stale = await acquireLease(holder, "publisher", "one", 60_000);
+  await cutOff((await holder.presence.current()).id);
+  await until("the holder to notice", () => stale.signal.aborted);
+  const write = (tx) => tx.$executeRaw`INSERT INTO todo (name) VALUES ('written')`;
+  await expect(stale.commit(write)).rejects.toMatchObject({ code: "lease_lost" });
+
+  const fresh = await acquireLease(db, "publisher", "one", 60_000);
+  await stale.release({ againInMs: null, failures: 0 });
+  expect(await acquireLease(holder, "publisher", "one", 60_000)).toBeNull();
+  await fresh.release({ againInMs: null, failures: 0 });
+  const again = await acquireLease(holder, "publisher", "one", 60_000);
+  await again.commit(write);
+  await again.release({ againInMs: null, failures: 0 });
+  expect(await db.$queryRaw`SELECT name FROM todo`).toEqual([{ name: "written" }]);
+});
+
+test("a holder that has not heard that it is cut off can neither record nor take a lease", async () => {
+  const stale = await acquireLease(db, "publisher", "one", 60_000);
+  const { client, lost } = await db.presence.current();
+  await client.query("SELECT pg_advisory_unlock_all()");
+  await expect(stale.commit(async () => {})).rejects.toMatchObject({ code: "lease_lost" });
+  expect(lost.aborted).toBe(false);
+  await expect(acquireLease(db, "publisher", "two", 60_000)).rejects.toMatchObject({ code: "lease_lost" });
+  expect(lost.aborted).toBe(true);
+  await stale.release({ againInMs: null, failures: 0 });
+});
+
+test("a lease from before leases named their holders lasts its time", async () => {
+  await db.lease.create({ data: { queue: "publisher", groupName: "one", expiresAt: new Date(Date.now() + 60_000) } });
+  expect(await acquireLease(db, "publisher", "one", 60_000)).toBeNull();
+});
+
+test("a process that was cut off begins no turn in a group until its last turn there has ended", async () => {
+  const steps = [];
+  const queues = await replica(null, async (name, id, lease) => {
+    if (name === "two") return steps.push("other group");
+    if (!id || steps.push("begins") > 1) return;
+    await Promise.all([once(lease.signal, "abort"), cutOff((await db.presence.current()).id)]);
+    for (let round = 1; round <= 3; round++) {
+      queues.wake("publisher", "one", "test: again");
+      queues.wake("publisher", "two", "test: behind it");
+      await until("the wake-ups to be taken", () => steps.length > round);
+    }
+    steps.push("ends");
+  });
+  await add("one");
+  queues.wake("publisher", "one", "first");
+  await allDone();
+  expect(steps.filter((step) => step !== "other group")).toEqual(["begins", "ends", "begins"]);
+});
+
+test("a death sweeps the queues, and nothing else does once a process has started", async () => {
+  const other = otherProcess();
+  await other.presence.current();
+  let [looks, sweeps] = [0, 0];
+  const presence = { list: () => db.presence.list().finally(() => looks++) };
+  onTestFinished(sweepAfterDeaths({ db: { presence }, queues: { sweepNow: () => sweeps++ } }));
+  await until("three looks", () => looks >= 3);
+  expect(sweeps).toBe(2);
+  await other.$disconnect();
+  await until("a sweep", () => sweeps > 2);
 });

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "@forgehand/config";
 import { isFault } from "@forgehand/shared/fault";
 import type { Logger } from "@forgehand/observability/log";
-import { type Context, openQueues, startSavingCounts } from "@forgehand/queue";
+import { type Context, openQueues, startSavingCounts, sweepAfterDeaths } from "@forgehand/queue";
 import { connect, groupNames, migrate } from "@forgehand/db";
 import pRetry from "p-retry";
 import { openDatabase } from "./database.ts";
@@ -73,6 +73,8 @@ export async function startServices(
     const services = hostServices(names, { db, queues, log, connectToGateway, front, finish });
     closers.push(services.stop);
     await services.start(config);
+    const stopSweeping = sweepAfterDeaths({ db, queues });
+    closers.push(async () => stopSweeping());
     const url = await listen(front.port, config.server.host, port);
     if (gateway && !names.includes("executor")) closers.push(await gateway.offerOn(front.port.server));
     log.info({ services: names.join(" "), queues: queues.backend }, `Ready at ${url}`);

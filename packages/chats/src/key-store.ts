@@ -22,7 +22,7 @@ export type KeyStore = {
 };
 
 export function keyStore({ db, config }: { db: Context["db"]; config: { leaseMs: number } }): KeyStore {
-  /** It outwaits the lease of a process that has died. */
+  /** It outwaits the lease of a process that is frozen. */
   async function waitForLease(device: string, signal?: AbortSignal) {
     for (let waitedMs = 0; waitedMs <= 2 * config.leaseMs; waitedMs += RETRY_MS) {
       const lease = await acquireLease(db, "keys", device, config.leaseMs);

@@ -1,9 +1,10 @@
 import { PrismaPg } from "@prisma/adapter-pg";
 import pg from "pg";
 import { Prisma, PrismaClient } from "./generated/client.ts";
+import { createPresence, type Presence } from "./presence.ts";
 import { statementNames } from "./statement-names.ts";
 
-export type Db = PrismaClient;
+export type Db = PrismaClient & { presence: Presence };
 /** A transaction, or the database itself for a statement that needs none. */
 export type Tx = Prisma.TransactionClient;
 
@@ -37,11 +38,14 @@ export function connect(url: string, leaseMs: number): Db {
     // A process frozen inside a transaction must not keep its row locks for longer than it would keep a lease.
     idle_in_transaction_session_timeout: Math.ceil(Math.max(leaseMs, 2_000)),
   });
-  return new PrismaClient({
+  const client = new PrismaClient({
     adapter: new PrismaPg(pool, { disposeExternalPool: true, statementNameGenerator: statementNames() }),
     // At its timeout Prisma rolls back and lets the callback run on, so a callback must write only through its `tx`.
     transactionOptions: { timeout: TRANSACTION_TIMEOUT_MS, maxWait: TRANSACTION_TIMEOUT_MS },
   });
+  const presence = createPresence(url);
+  const disconnect = client.$disconnect.bind(client);
+  return Object.assign(client, { presence, $disconnect: () => presence.close().then(disconnect) });
 }
 
 /** The database's clock, which is the one that all replicas share. */

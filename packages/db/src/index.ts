@@ -29,6 +29,7 @@ export { expectMigrated, migrate } from "./migrate.ts";
 export * from "./vm-commands.ts";
 export { readOutcomes } from "./outcomes/index.ts";
 export * from "./persons-pull.ts";
+export { isPresent } from "./presence.ts";
 export * from "./problems.ts";
 export * from "./replicas.ts";
 export * from "./refused-hosts.ts";

@@ -4,4 +4,5 @@ export * from "./leased-groups.ts";
 export * from "./queues.ts";
 export * from "./backoff.ts";
 export * from "./counters.ts";
+export * from "./deaths.ts";
 export * from "./service.ts";

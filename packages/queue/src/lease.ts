@@ -1,7 +1,7 @@
 import { Fault } from "@forgehand/shared/fault";
-import { type Db, Prisma, type Tx } from "@forgehand/db";
+import { type Db, isPresent, Prisma, type Tx } from "@forgehand/db";
 
-/** The right to work on one group, for as long as it is renewed. */
+/** The right to work on one group, for as long as it is renewed and its process stays connected to Postgres. */
 export type Lease = {
   /** Aborts when the lease is found to be lost. */
   signal: AbortSignal;
@@ -24,29 +24,44 @@ type Release = {
 
 const after = (ms: number) => Prisma.sql`date_trunc('milliseconds', now() + ${ms}::float8 * interval '1 millisecond')`;
 
+/** SQL for whether a row of `Lease` is held: it has not run out, and its holder is not known to be gone. */
+export const IS_HELD = Prisma.sql`
+  CASE WHEN "Lease"."expiresAt" > clock_timestamp() THEN ${isPresent(Prisma.sql`"Lease".holder`)} ELSE false END`;
+
+const leaseLost = (why: string) =>
+  new Fault("lease_lost", `${why}, so another worker may have taken over.`, { transient: true });
+const cutOff = () => leaseLost("The connection to Postgres was lost");
+
 /** Takes the group's lease. If somebody holds it, pokes them and returns null. */
 export async function acquireLease(db: Db, queue: string, group: string, ttlMs: number): Promise<HeldLease | null> {
-  const held = Prisma.sql`coalesce("Lease"."expiresAt" > now(), false)`;
-  const [row] = await db.$queryRaw<[{ fence: bigint; poked: boolean; failures: number }]>`
-    INSERT INTO "Lease" (queue, "groupName", "expiresAt") VALUES (${queue}, ${group}, ${after(ttlMs)})
-    ON CONFLICT (queue, "groupName") DO UPDATE SET
-      poked = ${held},
-      fence = CASE WHEN ${held} THEN "Lease".fence ELSE EXCLUDED.fence END,
-      "expiresAt" = CASE WHEN ${held} THEN "Lease"."expiresAt" ELSE EXCLUDED."expiresAt" END
+  const holder = await db.presence.current();
+  const id = Prisma.sql`${holder.id}::int`;
+  // The holder may die during the statement, so the subquery asks about it once for all the columns.
+  const [row] = await db.$queryRaw<{ fence: bigint; poked: boolean; failures: number }[]>`
+    INSERT INTO "Lease" (queue, "groupName", "expiresAt", holder)
+    SELECT ${queue}, ${group}, ${after(ttlMs)}, ${id} WHERE ${isPresent(id)}
+    ON CONFLICT (queue, "groupName") DO UPDATE SET (poked, fence, "expiresAt", holder) = (
+      SELECT held,
+        CASE WHEN held THEN "Lease".fence ELSE EXCLUDED.fence END,
+        CASE WHEN held THEN "Lease"."expiresAt" ELSE EXCLUDED."expiresAt" END,
+        CASE WHEN held THEN "Lease".holder ELSE EXCLUDED.holder END
+      FROM (SELECT ${IS_HELD} AS held) AS asked)
     RETURNING fence, poked, failures`;
+  if (!row) await holder.end();
+  if (!row || holder.lost.aborted) throw cutOff();
   if (row.poked) return null;
 
   const mine = Prisma.sql`queue = ${queue} AND "groupName" = ${group} AND fence = ${row.fence}`;
   const lost = new AbortController();
+  const onCutOff = () => lost.abort(cutOff());
+  holder.lost.addEventListener("abort", onCutOff);
 
   // The update also locks the row, so nobody can take the lease over before the caller's transaction ends.
   async function renew(tx: Tx): Promise<void> {
-    const renewed = await tx.$executeRaw`
-      UPDATE "Lease" SET "expiresAt" = ${after(ttlMs)} WHERE ${mine} AND "expiresAt" > clock_timestamp()`;
+    lost.signal.throwIfAborted();
+    const renewed = await tx.$executeRaw`UPDATE "Lease" SET "expiresAt" = ${after(ttlMs)} WHERE ${mine} AND ${IS_HELD}`;
     if (renewed === 1) return;
-    lost.abort(
-      new Fault("lease_lost", "The lease ran out, so another worker may have taken over.", { transient: true }),
-    );
+    lost.abort(leaseLost("The lease ran out"));
     throw lost.signal.reason;
   }
   // A renewal that fails for another reason is tried again at the next beat, and `commit` checks for itself.
@@ -58,6 +73,7 @@ export async function acquireLease(db: Db, queue: string, group: string, ttlMs: 
     commit: (write) => db.$transaction((tx) => renew(tx).then(() => write(tx))),
     async release({ againInMs, failures }) {
       clearInterval(heartbeat);
+      holder.lost.removeEventListener("abort", onCutOff);
       const [release] = await db.$queryRaw<Release[]>(
         againInMs === null
           ? Prisma.sql`DELETE FROM "Lease" WHERE ${mine} RETURNING poked, false AS "needsWakeUp"`

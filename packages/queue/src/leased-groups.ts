@@ -11,7 +11,7 @@ import {
   stepWorks,
 } from "@forgehand/db";
 import { createRedactor } from "@forgehand/shared/text";
-import { acquireLease, endPauses, type HeldLease, type Lease } from "./lease.ts";
+import { acquireLease, endPauses, type HeldLease, IS_HELD, type Lease } from "./lease.ts";
 import { SWEEP_LIMIT } from "./queues.ts";
 
 /** When the group wants its next turn: 0 for at once, null for not until somebody wakes it. */
@@ -47,6 +47,7 @@ export async function serveLeasedGroups(context: Context, groups: LeasedGroups):
   const { queue } = groups;
   const redact = createRedactor(config.secrets);
   const nameOf = groupNames(db);
+  const inHand = new Map<string, Lease>();
 
   async function takeTurn(group: string, lease: HeldLease): Promise<NextTurn & { failures: number }> {
     const problem = `${queue}/${group}`;
@@ -88,11 +89,14 @@ export async function serveLeasedGroups(context: Context, groups: LeasedGroups):
 
   async function look(group: string): Promise<void> {
     for (let turn = 0; turn < TURNS_PER_JOB && !queues.closing; turn++) {
+      // After a restart of Postgres a group is free at once, while the turn that lost it may still be winding up.
+      if (inHand.get(group)?.signal.aborted) return;
       const lease = await acquireLease(db, queue, group, config.leaseMs);
       if (!lease) return;
-      const next = await takeTurn(group, lease);
+      inHand.set(group, lease);
+      const next = await takeTurn(group, lease).finally(() => inHand.get(group) === lease && inHand.delete(group));
       const { poked, needsWakeUp } = await lease.release(next);
-      if (next.againInMs === 0) continue;
+      if (next.againInMs === 0 || lease.signal.aborted) continue;
       if (needsWakeUp && next.againInMs !== null) queues.wake(queue, group, "next turn", next.againInMs);
       if (!poked) return;
     }
@@ -106,7 +110,8 @@ export async function serveLeasedGroups(context: Context, groups: LeasedGroups):
       WHERE NOT EXISTS (SELECT 1 FROM "Lease" WHERE queue = ${queue} AND "groupName" = due.name)
       UNION
       SELECT "groupName" FROM "Lease"
-      WHERE queue = ${queue} AND coalesce("expiresAt", "wakeAt" + interval '500 milliseconds') <= now()
+      WHERE queue = ${queue}
+        AND CASE WHEN "expiresAt" IS NULL THEN "wakeAt" + interval '500 milliseconds' <= now() ELSE NOT ${IS_HELD} END
       LIMIT ${SWEEP_LIMIT}`;
     return rows.map((row) => row.name);
   }
@@ -121,11 +126,11 @@ export async function serveLeasedGroups(context: Context, groups: LeasedGroups):
     WHERE split_part(key, '/', 1) = ${queue} AND key NOT LIKE '%#%' AND key NOT IN (SELECT server FROM "Backoff")
     ON CONFLICT DO NOTHING`;
 
-  // After a crash these are the dead process's leases, and the sweeper would come up to two seconds after they end.
+  // A machine that lost power closed no connection, and the sweeper would come up to two seconds after its leases end.
   // They are read before this process takes any, or each of its first turns would be repeated a lease later.
   const held = await db.$queryRaw<{ name: string; leftMs: number }[]>`
     SELECT "groupName" AS name, (extract(epoch FROM "expiresAt" - now()) * 1000)::float8 AS "leftMs"
-    FROM "Lease" WHERE queue = ${queue} AND "expiresAt" > now() LIMIT ${SWEEP_LIMIT}`;
+    FROM "Lease" WHERE queue = ${queue} AND ${IS_HELD} LIMIT ${SWEEP_LIMIT}`;
   for (const { name, leftMs } of held) queues.wake(queue, name, "its lease ends", leftMs + 1);
 
   await queues.consume(queue, { concurrency: groups.concurrency, due, look });

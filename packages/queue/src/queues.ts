@@ -28,6 +28,8 @@ export type Queues = {
    */
   wake(queue: QueueName, group: string, reason: string, delayMs?: number): void;
   wakeAll(wakeUps: WakeUp[]): void;
+  /** Sweeps this process's queues without waiting for the sweeper, and puts back a sweeper that a death has lost. */
+  sweepNow(): void;
   /** Drops the wake-ups that wait. The caller then does all that they asked for, or leaves it to the sweeper. */
   discardWaiting(queue: QueueName): Promise<void>;
   /** A later call for the same queue replaces the consumer, for the jobs that begin from then on. */
@@ -47,6 +49,7 @@ export async function openQueues(
   const workers: BullWorker[] = [];
   const consumers = new Map<QueueName, Consumer>();
   const timers: NodeJS.Timeout[] = [];
+  const sweepers: (() => Promise<unknown>)[] = [];
   let closing = false;
   let quietUntil = 0;
 
@@ -101,6 +104,7 @@ export async function openQueues(
     const schedule = async () => queues.get(name)?.upsertJobScheduler("sweep", { every: sweepGapMs }, template);
     await worker.waitUntilReady();
     await schedule().catch(trouble);
+    sweepers.push(sweep, schedule);
     // The scheduler lives in the backend, so it has to be put back after Redis is flushed.
     timers.push(setInterval(() => void schedule().catch(trouble), SCHEDULER_RENEWAL_MS));
   }
@@ -113,6 +117,7 @@ export async function openQueues(
     },
     wake,
     wakeAll: (wakeUps) => wakeUps.forEach(({ queue, group, reason }) => wake(queue, group, reason)),
+    sweepNow: () => sweepers.forEach((sweeper) => void sweeper().catch(trouble)),
     discardWaiting: async (name) => queues.get(name)?.drain().catch(trouble),
     consume,
     async close() {

@@ -10,6 +10,8 @@ const MAX_PAUSE_MS = 30_000;
 const MAX_RETRY_AFTER_MS = 3_600_000;
 /** Once a connection has lasted this long, earlier failures are forgotten. */
 const STEADY_MS = 3_000;
+/** How often a replica asks whether the listener has died. */
+const STANDBY_MS = 500;
 
 /** Reads the room whenever this process holds its lease, so that replicas have one reader between them. */
 export async function keepListening(context: Context, chat: OpenChat, stopping: AbortSignal): Promise<void> {
@@ -54,7 +56,7 @@ export async function keepListening(context: Context, chat: OpenChat, stopping: 
     const lease = await acquireLease(db, "listen", name, config.leaseMs).catch(() => null);
     // The pause after a failure is spent holding the lease, so that another replica does not cut it short.
     if (lease) await listen(lease).catch(async (error: unknown) => stopping.aborted || pause(await pauseAfter(error)));
-    else await pause(Math.min(config.leaseMs / 4, 2_000));
+    else await pause(Math.min(config.leaseMs / 4, STANDBY_MS));
     await lease?.release({ againInMs: null, failures: 0 }).catch(() => {});
   }
 }
