@@ -8,7 +8,10 @@ export default defineConfig({
   test: {
     // Whole-system tests mostly wait, so more of them fit than there are cores.
     maxWorkers: Math.min(availableParallelism() + 2, 8),
-    tags: [{ name: "long", description: "Left out of a bare `npm test`, to keep that under ten minutes." }],
+    tags: [
+      { name: "long", description: "Left out of a bare `npm test`, to keep that under ten minutes." },
+      { name: "matrix", description: "Stories that `npm run test:synapse` plays on a real homeserver." },
+    ],
     projects: [
       {
         test: {

@@ -1,3 +1,4 @@
+/** @module-tag matrix */
 import { expect } from "vitest";
 import { issueOn } from "../support/issue.ts";
 import { until } from "../support/until.ts";

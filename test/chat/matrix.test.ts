@@ -1,3 +1,4 @@
+/** @module-tag matrix */
 import { startRoom } from "./matrix/room.ts";
 import { chatSuite } from "./suite.ts";
 

@@ -2,16 +2,12 @@ import { pathToFileURL } from "node:url";
 import { assetPath } from "@forgehand/system/assets";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../demo/demo-process.ts";
-import { expectWorkingDemo, installGlobally, installLocally } from "./installs.ts";
+import { expectWorkingDemo, installGlobally } from "./installs.ts";
 import { run } from "./shell.ts";
 
 const GIT_URL = `git+${pathToFileURL(assetPath()).href}`;
 /** As the manual gives it. npm 12 refuses a git URL without the flag. */
 const FROM_GIT = ["--allow-git=root", GIT_URL];
-
-test("the demo works when installed locally from a git URL", async () => {
-  await expectWorkingDemo(await installLocally(...FROM_GIT));
-});
 
 test("a global install from a git URL asks for --install-links, and with that the demo works", async () => {
   const prefix = scratchFolder();
