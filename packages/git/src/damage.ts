@@ -13,7 +13,7 @@ const ORDINARY = new RegExp(
   [
     "unable to access 'http|RPC failed|remote end hung up|could not read Username|Authentication failed",
     "repository '[^']*' not found|couldn't find remote ref|failed to push some refs|not our ref|mismatched algorithms",
-    "^fatal: path '|\\.lock': File exists|but expected",
+    "^fatal: path '|\\.lock': File exists|but expected|[Oo]ut of memory",
   ].join("|"),
 );
 /** Old commits are often malformed in small ways, and would be so in a new copy too. */

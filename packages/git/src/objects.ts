@@ -8,12 +8,12 @@ const MAX_OUTPUT_MIB = 128;
 const BATCH_BYTES = 16 * MIB;
 
 /** As `git`, for output that is not text. Throws `too_large` rather than give a part of it. */
-export async function gitBytes(gitDir: string, args: string[], input = ""): Promise<Buffer> {
-  const { error, stdout, stderr } = await execGit(gitDir, args, { input: Buffer.from(input) }, MAX_OUTPUT_MIB * MIB);
+export async function gitBytes(gitDir: string, args: string[], input = "", maxMib = MAX_OUTPUT_MIB): Promise<Buffer> {
+  const { error, stdout, stderr } = await execGit(gitDir, args, { input: Buffer.from(input) }, maxMib * MIB);
   await checkForDamage(gitDir, stderr, [...args, input]);
   if (!error) return stdout;
   if (error.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")
-    throw new Fault("too_large", `more than ${MAX_OUTPUT_MIB} MiB in one piece`);
+    throw new Fault("too_large", `more than ${maxMib} MiB in one piece`);
   throw gitFault(args, { stderr });
 }
 

@@ -23,6 +23,21 @@ export function gitEnvironment(gitDir: string): NodeJS.ProcessEnv {
   };
 }
 
+/**
+ * These commands hold every path in memory before they print one, and a few trees that hold each other many times over
+ * have billions. A raw listing needs no room for the files' contents.
+ */
+export function memoryCapMib(args: string[]): number | null {
+  if (!["diff-tree", "diff", "read-tree"].includes(args[0] ?? "")) return null;
+  return args.includes("--raw") ? 256 : 1_024;
+}
+
+function commandFor(args: string[]): [string, string[]] {
+  const capMib = memoryCapMib(args);
+  if (capMib === null) return ["git", args];
+  return ["/bin/sh", ["-c", `ulimit -d ${capMib * 1_024} 2>/dev/null; exec git "$@"`, "git", ...args]];
+}
+
 type Finished = { error: ExecFileException | null; stdout: Buffer; stderr: string };
 
 /** Runs git to its end, free of the machine's git configuration. */
@@ -30,7 +45,7 @@ export function execGit(gitDir: string, args: string[], options: GitOptions, max
   const env = { ...gitEnvironment(gitDir), ...options.env };
   const settings = { env, timeout: GIT_DEADLINE_MS, maxBuffer, signal: options.signal, encoding: "buffer" } as const;
   return new Promise((resolve) => {
-    const child = execFile("git", args, settings, (error, stdout, stderr) =>
+    const child = execFile(...commandFor(args), settings, (error, stdout, stderr) =>
       resolve({ error, stdout, stderr: stderr.toString() || (error?.message ?? "") }),
     );
     // Git may exit without reading its input, and its exit code already says so.

@@ -3,6 +3,12 @@ import { type Commit, git, gitBytes, listTree, mergeBases } from "@forgehand/git
 
 export const MODE = { absent: "000000", folder: "040000", link: "120000", submodule: "160000" };
 
+export const MAX_CHANGES = 50_000;
+/** A few trees that hold each other many times over can list millions of paths. */
+const MAX_LISTING_MIB = 32;
+
+export const tooManyChanges = () => new Fault("too_large", `more than ${MAX_CHANGES} changes`);
+
 export type Change = {
   /** One character a byte, so that names that are not UTF-8 stay distinct. */
   rawPath: string;
@@ -18,9 +24,11 @@ const decoded = (rawPath: string) => Buffer.from(rawPath, "latin1").toString();
 const emptyTree = (cache: string) => git(cache, ["hash-object", "-t", "tree", "--stdin"]);
 
 /** Folders are listed too, since an empty one has a name all the same. A rename is a deletion and an addition. */
-async function diff(cache: string, from: string, to: string): Promise<Change[]> {
+async function diff(cache: string, from: string, to: string, maxChanges = Infinity): Promise<Change[]> {
   const options = ["-r", "-t", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"];
-  const fields = (await gitBytes(cache, ["diff-tree", ...options, from, to])).toString("latin1").split("\0");
+  const listing = await gitBytes(cache, ["diff-tree", ...options, from, to], "", MAX_LISTING_MIB);
+  const fields = listing.toString("latin1").split("\0");
+  if (fields.length > 2 * maxChanges + 1) throw tooManyChanges();
   const changes: Change[] = [];
   for (let at = 0; at + 1 < fields.length; at += 2) {
     const [oldMode, mode, oldId, id] = fields[at]?.slice(1).split(" ") ?? [];
@@ -58,7 +66,7 @@ async function changesOfMerge(cache: string, { id, parents }: Commit): Promise<C
 export async function changesOf(cache: string, commit: Commit): Promise<Change[]> {
   if (commit.parents.length > 2) throw new Fault("too_large", "a merge of more than two commits");
   if (commit.parents.length === 2) return changesOfMerge(cache, commit);
-  return diff(cache, commit.parents[0] ?? (await emptyTree(cache)), commit.id);
+  return diff(cache, commit.parents[0] ?? (await emptyTree(cache)), commit.id, MAX_CHANGES);
 }
 
 export const isFileChange = ({ oldMode, mode }: Change) => oldMode !== MODE.folder && mode !== MODE.folder;

@@ -37,8 +37,10 @@ export async function checkContent(
   const suspects = new Set(blobs.filter((blob) => secretsOf(blob).length > 0).map(({ rawPath }) => rawPath));
   const earlier = known.filter((entry) => isBlob(entry) && suspects.has(entry.rawPath));
   const scannedEarlier = await scan(cache, earlier, findSecrets);
-  const heldAlready = (rawPath: string, secret: string) =>
-    earlier.some((entry) => entry.rawPath === rawPath && scannedEarlier.get(entry.id)?.secrets.includes(secret));
+  const held = new Set(
+    earlier.flatMap(({ rawPath, id }) => scannedEarlier.get(id)?.secrets.map((it) => `${rawPath}\0${it}`) ?? []),
+  );
+  const heldAlready = (rawPath: string, secret: string) => held.has(`${rawPath}\0${secret}`);
 
   const violations: Violation[] = [];
   const refuse = ({ path }: Change, why: string) => violations.push({ path, why, allowable: false });

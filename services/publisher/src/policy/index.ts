@@ -1,15 +1,14 @@
 import type { Scope, Violation } from "@forgehand/shared/domain";
-import { Fault, isFault } from "@forgehand/shared/fault";
+import { isFault } from "@forgehand/shared/fault";
 import { changedAmong, compileGlobs, createCommitCleaner, listCommits, type Range } from "@forgehand/git";
 import { createRedactor, createSecretFinder, cut } from "@forgehand/shared/text";
 import { bearingOn } from "./bearing.ts";
-import { type Change, changesOf, type Entry, entriesOf, isFileChange } from "./changes.ts";
+import { type Change, changesOf, type Entry, entriesOf, isFileChange, MAX_CHANGES, tooManyChanges } from "./changes.ts";
 import { checkContent } from "./content.ts";
 import type { LfsObjects } from "./lfs.ts";
 import { checkLinks, protectedByLinks } from "./links.ts";
 import { CI_PATHS, type Protection, protectionOf } from "./protected.ts";
 
-const MAX_CHANGES = 50_000;
 const MAX_VIOLATIONS = 100;
 const MAX_PATH_SHOWN = 300;
 const UNCLEAN = "has a closing keyword, a mention, a marker or a secret in its message or author";
@@ -43,7 +42,7 @@ async function findViolations(cache: string, range: Range, rules: Rules): Promis
     if (!cleaner.isClean(commit)) found.push([{ path: commit.id.slice(0, 10), why: UNCLEAN, allowable: false }]);
     const own = await changesOf(cache, commit);
     changes = changes.concat(own);
-    if (changes.length > MAX_CHANGES) throw new Fault("too_large", `more than ${MAX_CHANGES} changes`);
+    if (changes.length > MAX_CHANGES) throw tooManyChanges();
     found.push(await checkLinks(cache, commit, own, protection));
   }
 

@@ -46,6 +46,7 @@ test.each([
   ["odd case", "put .GitHub/WorkFlows/x.yml; save", ".GitHub/WorkFlows/x.yml"],
   ["a letter that folds", "put AGENTſ.md; save", "AGENTſ.md"],
   ["an invisible letter", "put .cla\u200cude/x; save", ".cla\u200cude/x"],
+  ["dots between backslashes", "put '.github/workflows/a\\..\\x.yml'; save", ".github/workflows/a\\..\\x.yml"],
   ["a trailing dot", "put .codex./x; save", ".codex./x"],
   ["a decomposed name", "put cafe\u0301/.menu.txt; save", "cafe\u0301/.menu.txt"],
   ["a newline", "put 'a\nb/.claude/c\nd'; save", "a\nb/.claude/c\nd"],

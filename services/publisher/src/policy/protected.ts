@@ -28,6 +28,17 @@ export const fold = (path: string) =>
     .map((name) => name.replace(/(?<![. ])[. ]+$/, "") || name)
     .join("/");
 
+/** On Linux `a\b` is one name, and a dot with an invisible letter is a name like any other. Folding must not hide those. */
+const foldEachName = (path: string) =>
+  path
+    .split("/")
+    .map((name) =>
+      fold(name)
+        .replaceAll("/", "_")
+        .replace(/^\.{0,2}$/, "_"),
+    )
+    .join("/");
+
 export type Protection = {
   /** Those of the paths that are protected. */
   among(paths: string[]): Promise<Set<string>>;
@@ -37,10 +48,14 @@ export type Protection = {
 
 export function protectionOf(projectGlobs: string[]): Protection {
   const globs = compileGlobs([...BUILT_IN, ...projectGlobs].map(foldLetters));
+  // Folding changes the length of a name such as "ß", which `?` counts.
+  const asWritten = compileGlobs(projectGlobs);
   return {
     async among(paths) {
-      const covered = await globs.covered([...new Set(paths.map(fold))]);
-      return new Set(paths.filter((path) => covered.has(fold(path))));
+      const spellings = paths.map((path) => [fold(path), foldEachName(path)]);
+      const covered = await globs.covered([...new Set(spellings.flat())]);
+      const exact = await asWritten.covered(projectGlobs.length > 0 ? paths : []);
+      return new Set(paths.filter((path, at) => exact.has(path) || spellings[at]?.some((it) => covered.has(it))));
     },
     expectedIn: (folder) => globs.leadThrough(fold(folder)),
   };
