@@ -1,5 +1,6 @@
 import { StringDecoder } from "node:string_decoder";
 import { createParser } from "eventsource-parser";
+import { createEndFinder } from "./object-end.ts";
 import { Answer, NO_TOKENS, TOKENS_OF, type Tokens, totalOf, type Usage } from "./usage.ts";
 
 /** The most that is kept of one event, or of an answer that is not streamed. A larger one is estimated. */
@@ -33,6 +34,8 @@ function charsIn(value: unknown, depth = 0): number {
   return Object.entries(value).reduce((sum, [key, part]) => sum + (LABELS.has(key) ? 0 : charsIn(part, depth + 1)), 0);
 }
 
+const isGiven = (value: unknown) => (isObject(value) ? Object.values(value).some(Boolean) : Boolean(value));
+
 const choicesOf = (event: Json): Json[] => (Array.isArray(event.choices) ? event.choices.filter(isObject) : []);
 
 /** Some servers give a running total in every chunk of a chat. */
@@ -55,7 +58,9 @@ export class AnswerReader {
     },
   });
   #form: "unknown" | "events" | "whole" = "unknown";
-  #whole = "";
+  readonly #findEnd = createEndFinder();
+  /** Null once it has ended, or is too large to keep. */
+  #whole: string | null = "";
   #hasOverflowed = false;
   #usage: Usage = {};
   #model: string | undefined;
@@ -71,9 +76,11 @@ export class AnswerReader {
 
   read(chunk: Uint8Array): News {
     this.#news = "none";
-    const text = this.#decoder.write(chunk);
+    const decoded = this.#decoder.write(chunk);
+    // This drops a byte order mark too.
+    const text = this.#form === "unknown" ? decoded.trimStart() : decoded;
     // Not every server labels its streams, so the content decides.
-    if (this.#form === "unknown" && text.trim()) this.#form = text.trimStart().startsWith("{") ? "whole" : "events";
+    if (this.#form === "unknown" && text) this.#form = text.startsWith("{") ? "whole" : "events";
     if (this.#form === "whole") this.#readWhole(text);
     else this.#readEvents(text);
     return this.#news;
@@ -98,17 +105,24 @@ export class AnswerReader {
 
   #readWhole(text: string): void {
     this.#outputChars += text.length;
-    this.#whole = this.#outputChars > MAX_KEPT_CHARS ? "" : this.#whole + text;
-    const answer = text.trimEnd().endsWith("}") && parse(this.#whole);
+    if (this.#whole === null) return;
+    const end = this.#findEnd(text);
+    const kept = this.#whole + text.slice(0, end ?? text.length);
+    const fits = kept.length <= MAX_KEPT_CHARS;
+    this.#whole = fits && end === null ? kept : null;
+    const answer = fits && end !== null && parse(kept);
     if (answer) this.#takeUsage(answer, true);
   }
 
+  /** A line at a time, since the parser drops the rest of what it was given when an event is too large. */
   #readEvents(text: string): void {
-    this.#events.feed(text);
-    if (!this.#hasOverflowed) return;
-    this.#hasOverflowed = false;
-    this.#outputChars += MAX_KEPT_CHARS;
-    this.#events.reset();
+    for (const [line] of text.matchAll(/[^\r\n]+[\r\n]{0,2}|[\r\n]{1,2}/g)) {
+      this.#events.feed(line);
+      if (!this.#hasOverflowed) continue;
+      this.#hasOverflowed = false;
+      this.#outputChars += MAX_KEPT_CHARS;
+      this.#events.reset();
+    }
   }
 
   #takeEvent(data: string): void {
@@ -127,7 +141,7 @@ export class AnswerReader {
     const hasFigures = () => totalOf(TOKENS_OF[this.#api](this.#usage)) > 0;
     const hadFigures = hasFigures();
     const given = Object.entries({ ...data.usage, service_tier: data.service_tier ?? data.usage.service_tier });
-    this.#usage = { ...this.#usage, ...Object.fromEntries(given.filter(([, value]) => value)) };
+    this.#usage = { ...this.#usage, ...Object.fromEntries(given.filter(([, value]) => isGiven(value))) };
     this.#model = data.model ?? this.#model;
     if (!hasFigures()) return;
     this.#isFinal ||= isLast;
