@@ -9,11 +9,16 @@ export type HostPattern = { host: string; port: number | null };
 const WEB_PORTS = [80, 443];
 const OWN_HOSTS = ["127.0.0.1", "localhost", "[::1]"];
 const MAX_NAME_LENGTH = 253;
+/** Turning a name into ASCII takes quadratic time, so longer text is refused unread. */
+const MAX_ENTRY_LENGTH = 1_024;
+/** The same for a URL's host, with room for a password. */
+const WEB_URL = /^https?:\/\/[^\s/\\?#][^/\\?#]{0,4095}(?:[/\\?#]|$)/i;
 const LABEL = /^(?!-)[a-z0-9_-]{1,63}(?<!-)$/;
 const HOST_AND_PORT = /^(\*\.)?(\[[\da-f:.]+\]|[\p{L}\p{M}\p{N}_.-]+)(?::(\d{1,5}))?$/iu;
 
 /** Null unless the text is a name, `*.` and a name, or an address, with or without a port. */
 export function parseHost(text: string): HostPattern | null {
+  if (text.length > MAX_ENTRY_LENGTH) return null;
   const isBareIPv6 = !text.startsWith("[") && text.split(":").length > 2;
   const [, wildcard = "", written, digits] = HOST_AND_PORT.exec(isBareIPv6 ? `[${text}]` : text) ?? [];
   if (!written || !URL.canParse(`http://${written}`)) return null;
@@ -44,7 +49,7 @@ export function entryFor({ host, port }: Endpoint): string {
 
 /** Null unless the text is an http or https URL of a host that an entry could name. */
 export function endpointOfUrl(text: string): Endpoint | null {
-  if (!/^https?:\/\//i.test(text) || !URL.canParse(text)) return null;
+  if (!WEB_URL.test(text) || !URL.canParse(text)) return null;
   const { hostname, port, protocol } = new URL(text);
   const pattern = parseHost(`${hostname}:${port || (protocol === "https:" ? 443 : 80)}`);
   return pattern?.port && !pattern.host.startsWith("*") ? { host: pattern.host, port: pattern.port } : null;
