@@ -91,6 +91,10 @@ export type RunSpend = {
   refusal: { limit: SpendLimit; at: Date } | null;
 };
 
+/** The tokens of `readRunSpend`'s "known" part, for use within a query. */
+export const knownTokensOf = (runId: Prisma.Sql) =>
+  Prisma.sql`(SELECT ${sumOf(Prisma.sql`c.tokens`)} FROM "Charge" c WHERE c."runId" = ${runId} AND ${COUNTS})`;
+
 /** `all` adds the guesses about requests in flight. */
 export async function readRunSpend(tx: Tx, runId: string, part: "known" | "all"): Promise<RunSpend> {
   type Sums = Record<"charges" | "tokens" | "usd" | "unpricedTokens", number>;

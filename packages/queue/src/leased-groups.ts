@@ -27,6 +27,8 @@ export type LeasedGroups = {
 };
 
 const TURNS_PER_JOB = 50;
+/** The sweeper ends a longer rest. A delayed job cannot be called off, and would outlast the group's work. */
+const MAX_DELAY_MS = 60_000;
 const MAX_PAUSE_MS = 30_000;
 /** A transient fault is reported as a problem once it has spoiled this many turns in a row. */
 const FAILURES_BEFORE_REPORT = 6;
@@ -97,7 +99,8 @@ export async function serveLeasedGroups(context: Context, groups: LeasedGroups):
       const next = await takeTurn(group, lease).finally(() => inHand.get(group) === lease && inHand.delete(group));
       const { poked, needsWakeUp } = await lease.release(next);
       if (next.againInMs === 0 || lease.signal.aborted) continue;
-      if (needsWakeUp && next.againInMs !== null) queues.wake(queue, group, "next turn", next.againInMs);
+      if (needsWakeUp && next.againInMs !== null && next.againInMs <= MAX_DELAY_MS)
+        queues.wake(queue, group, "next turn", next.againInMs);
       if (!poked) return;
     }
     queues.wake(queue, group, "more to do");

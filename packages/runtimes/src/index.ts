@@ -21,4 +21,5 @@ export { type LocatedRun, Location, type TrialMachine, type VmSetup } from "./ma
 export { assignments, BRIDGE_PORT } from "./machine/shell.ts";
 export { HaltReason, type RunSnapshot } from "./machine/snapshot.ts";
 export { readFiles, readVariables } from "./machine/user-settings.ts";
+export { openWatches, type Watches } from "./machine/watches.ts";
 export { openRuntimes, type Runtimes } from "./open.ts";

@@ -14,7 +14,7 @@ import { fetchOrigin } from "./job/commits.ts";
 import { type Progress, saveProgress } from "./job/progress.ts";
 import { sendToRun } from "./messages.ts";
 import { isBeingCounted, reportLiveSpend } from "./spend.ts";
-import { reportStep, stepsReached } from "./steps.ts";
+import { reportStep, stepDueAt, stepsReached } from "./steps.ts";
 
 /** A run that writes more than this is ended before it fills the disk. */
 const MAX_OUTPUT_BYTES = 1024 ** 3;
@@ -60,7 +60,7 @@ export async function follow(job: Job, stored: Progress): Promise<NextTurn> {
   const reason = !seen.exit && !progress.killedFor && reasonToHalt(mustStop, startedAt, progress);
   if (seen.state === "orphaned") await salvage(job, progress);
   else if (reason) await halt(job, progress, reason);
-  else if (seen.exit && Date.now() - Math.max(seen.exit.at.getTime(), progress.activity.at) > MAX_ENDING_MS) {
+  else if (seen.exit && Date.now() > endingDeadline(progress, seen.exit.at)) {
     throw new Fault("machine_failed", "The run is over, but the VM does not finish with it. Can its disk be written?", {
       transient: true,
     });
@@ -68,10 +68,30 @@ export async function follow(job: Job, stored: Progress): Promise<NextTurn> {
   if (progress.isBridged) await keepLink(job, Boolean(reason || seen.exit));
   if (hasMoved && seen.log.length === READ_BYTES) return { againInMs: 0 };
   const lastChange = Math.max(startedAt, run.stopRequestedAt?.getTime() ?? 0, seen.exit?.at.getTime() ?? 0);
-  const againInMs = Math.min(MIN_PAUSE_MS + Math.max(Date.now() - lastChange, 0) / 4, MAX_PAUSE_MS);
-  handle.watchForEnd(againInMs, () => job.queues.wake("executor", run.id, "the run has ended"));
-  return { againInMs };
+  const pauseMs = Math.min(MIN_PAUSE_MS + Math.max(Date.now() - lastChange, 0) / 4, MAX_PAUSE_MS);
+  if (seen.state === "orphaned") return { againInMs: pauseMs };
+  const watched = { logSize: seen.logSize, waits: seen.waits, hasExit: seen.exit !== null, pauseMs };
+  job.watches.watch(job.machine, run.id, watched, () => job.queues.wake("executor", run.id, "news from its VM"));
+  // An order to halt is repeated, since the supervisor can miss its signal.
+  return { againInMs: reason ? pauseMs : Math.max(nextDeadline(progress, startedAt, seen) - Date.now(), MIN_PAUSE_MS) };
 }
+
+/** When a run in which nothing happens needs its next turn. */
+function nextDeadline(progress: Progress, startedAt: number, { exit }: RunSnapshot): number {
+  if (exit) return endingDeadline(progress, exit.at);
+  if (progress.killedFor) return Date.now() + MAX_ENDING_MS;
+  const { time, idle } = limitsOf(progress, startedAt);
+  return Math.min(time, idle, stepDueAt(progress, startedAt));
+}
+
+const endingDeadline = ({ activity }: Progress, exitAt: Date) =>
+  Math.max(exitAt.getTime(), activity.at) + MAX_ENDING_MS;
+
+/** When each of the run's limits is reached, in epoch milliseconds. */
+const limitsOf = ({ runMs, idleMs, activity, unseenMs = 0 }: Progress, startedAt: number) => ({
+  time: startedAt + unseenMs + runMs,
+  idle: Math.max(activity.at, startedAt) + idleMs,
+});
 
 /** A run that is ending is seen to its end even if its teardown cannot reach the gateway. */
 async function keepLink(job: Job, isEnding: boolean): Promise<void> {
@@ -124,9 +144,9 @@ async function storeLog(job: Job, before: Progress, seen: RunSnapshot, piece: Re
 
 // The supervisor keeps the run's time too, so that limit holds while Forgehand is down.
 function reasonToHalt(mustStop: boolean, startedAt: number, progress: Progress): HaltReason | null {
-  const { runMs, idleMs, activity, unseenMs = 0 } = progress;
+  const { time, idle } = limitsOf(progress, startedAt);
   if (mustStop) return "stop";
-  if (Date.now() - startedAt - unseenMs > runMs) return "time";
-  if (Date.now() - Math.max(activity.at, startedAt) > idleMs) return "idle";
-  return activity.size > MAX_OUTPUT_BYTES ? "output" : null;
+  if (Date.now() > time) return "time";
+  if (Date.now() > idle) return "idle";
+  return progress.activity.size > MAX_OUTPUT_BYTES ? "output" : null;
 }

@@ -11,8 +11,9 @@ import {
   type Service,
 } from "@forgehand/queue";
 import { itemLabel, Prisma, reimageGroup, setupGroup } from "@forgehand/db";
-import { type Links, openLinks, openRun, openRuntimes, setupOf } from "@forgehand/runtimes";
+import { type Links, openLinks, openRun, openRuntimes, openWatches, setupOf, type Watches } from "@forgehand/runtimes";
 import { requireApplied } from "./reports.ts";
+import { watchRestingRuns } from "./resting.ts";
 import { startRetention } from "./retention.ts";
 import { reimageVm } from "./vm/reimage.ts";
 import { setUpVm } from "./vm/setup.ts";
@@ -29,26 +30,37 @@ const CONCURRENCY = 32;
 export const executor: Service<GatewayAccess> = async (context) => {
   // Runs' requests to their models travel over these, so they outlast a change of the configuration.
   const links = openLinks(context.connectToGateway);
-  await serveRuns(context, links);
+  const watches = openWatches((why) => context.log.debug({ why }, "A VM's watcher was lost"));
+  let resting = await serveRuns(context, links, watches);
   let retention = startRetention(context);
   return {
     async follow(next) {
-      await serveRuns(next, links);
+      const earlier = resting;
+      resting = await serveRuns(next, links, watches);
+      earlier.stop();
       retention.stop();
       retention = startRetention(next);
     },
     stop() {
       retention.stop();
+      resting.stop();
+      watches.close();
       return links.close();
     },
   };
 };
 
-async function serveRuns(context: Context, links: Links): Promise<void> {
+async function serveRuns(context: Context, links: Links, watches: Watches): Promise<{ stop(): void }> {
   const { config, db, log } = context;
   const runtimes = await openRuntimes(config);
   await removeRetiredCaches(context);
-  const shared = { ...context, links, forges: await openForges(context), clean: createCleaner(config.secrets) };
+  const shared = {
+    ...context,
+    links,
+    watches,
+    forges: await openForges(context),
+    clean: createCleaner(config.secrets),
+  };
 
   function work(group: string, lease: Lease): Promise<NextTurn> {
     const vm = group.slice(group.indexOf("/") + 1);
@@ -58,6 +70,7 @@ async function serveRuns(context: Context, links: Links): Promise<void> {
   }
 
   async function workOnRun(id: string, lease: Lease): Promise<NextTurn> {
+    watches.forget(id);
     await requireApplied(db, { runId: id });
     const run = await db.run.findUnique({
       where: { id },
@@ -89,4 +102,5 @@ async function serveRuns(context: Context, links: Links): Promise<void> {
       WHERE reimaging AND name = ANY(${[...config.vms.keys()]}::text[])
     UNION ALL SELECT unnest(${[...config.vms.keys()].map(sweepGroup)}::text[])`;
   await serveLeasedGroups(context, { queue: "executor", concurrency: CONCURRENCY, due, work });
+  return watchRestingRuns({ ...shared, runtimes });
 }

@@ -11,13 +11,18 @@ const MAX_REPORT_GAP_MS = 30_000;
 /** How long a run's end waits for the answers that it left unread. After that their estimates count. */
 const MAX_COUNTING_MS = 5_000;
 
-/** Tells the item of a new total. Each report is a stored event, so they grow rarer as the run goes on. */
+/** Each report is a stored event, so they grow rarer as the run goes on. */
+export function isSpendDue({ startedAt, toldAt }: { startedAt: number; toldAt: number }): boolean {
+  const gapMs = Math.min(Math.max((Date.now() - startedAt) / 20, MIN_REPORT_GAP_MS), MAX_REPORT_GAP_MS);
+  return Date.now() - toldAt >= gapMs;
+}
+
+/** Tells the item of a new total. */
 export async function reportLiveSpend(job: Job, before: Progress, usage: Usage | null): Promise<Progress> {
   const { run } = job;
   const { tokens, at } = before.spendTold ?? { tokens: 0, at: 0 };
-  const ageMs = Date.now() - (run.startedAt?.getTime() ?? 0);
-  const gapMs = Math.min(Math.max(ageMs / 20, MIN_REPORT_GAP_MS), MAX_REPORT_GAP_MS);
-  if (!usage || usage.tokens === tokens || Date.now() - at < gapMs) return before;
+  const startedAt = run.startedAt?.getTime() ?? 0;
+  if (!usage || usage.tokens === tokens || !isSpendDue({ startedAt, toldAt: at })) return before;
 
   const progress = { ...before, spendTold: { tokens: usage.tokens, at: Date.now() } };
   await job.lease.commit(async (tx) => {

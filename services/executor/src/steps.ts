@@ -48,10 +48,17 @@ export function stepsReached(progress: Commands & Pick<Progress, "stepsReached">
   return reached;
 }
 
+const earliestReport = ({ stepTold }: Progress, startedAt: number) =>
+  stepTold ? stepTold.at + REPORT_GAP_MS : startedAt + FIRST_REPORT_MS;
+
+/** When the item is to be told of the step that the run has reached. Never, if it knows. */
+export const stepDueAt = (progress: Progress, startedAt: number) =>
+  stepToTell(progress, startedAt, Infinity) ? earliestReport(progress, startedAt) : Infinity;
+
 /** What to tell the item now, if anything. A null step says that the one last told is over. */
 export function stepToTell(progress: Progress, startedAt: number, now: number): { step: RunStep | null } | null {
   const { stepTold, stepsReached: reached = 0 } = progress;
-  if (now < (stepTold ? stepTold.at + REPORT_GAP_MS : startedAt + FIRST_REPORT_MS)) return null;
+  if (now < earliestReport(progress, startedAt)) return null;
   // A log that is full is not read until the run ends, so nothing more is known.
   const step = isLogFull(progress.log) ? null : (stepsOf(progress)[reached - 1]?.step ?? null);
   return (step ? reached : 0) === (stepTold?.reached ?? 0) ? null : { step };

@@ -3,13 +3,14 @@ import { join } from "node:path";
 import type { Config, VmConfig } from "@forgehand/config";
 import { bubblewrap, requireBubblewrap } from "../sandbox/bubblewrap.ts";
 import { privateOf } from "../sandbox/mounts.ts";
-import { type Machine, unconfined } from "../machine/machine.ts";
+import { type Machine, type Script, unconfined } from "../machine/machine.ts";
 import { ownPath } from "../machine/search-path.ts";
-import { outputOf, spawnScript } from "../machine/spawn-script.ts";
+import { outputOf, spawnApart, spawnScript } from "../machine/spawn-script.ts";
 import { openLocalLink } from "./link.ts";
-import { watchFor } from "./watch-for.ts";
 
 export type LocalVmConfig = VmConfig & { sandbox: boolean };
+
+const wordsOf = ({ name, script, args }: Script) => ["-c", script, name, ...args];
 
 export function localMachine(config: Config, vm: Pick<LocalVmConfig, "name" | "sandbox">): Machine {
   const path = ownPath();
@@ -22,9 +23,8 @@ export function localMachine(config: Config, vm: Pick<LocalVmConfig, "name" | "s
     survey: async () => ({ home: homedir(), path, absolute: (folder) => folder }),
     confine: vm.sandbox ? bubblewrap(privateOf(config)) : unconfined,
     variables: { HOME: homedir(), ...process.env },
-    watchFor,
-    run: async (call) =>
-      outputOf(call.name, await spawnScript("/bin/sh", ["-c", call.script, call.name, ...call.args], path, call)),
+    spawn: async (script) => spawnApart("/bin/sh", wordsOf(script), path),
+    run: async (call) => outputOf(call.name, await spawnScript("/bin/sh", wordsOf(call), path, call)),
   };
   return machine;
 }

@@ -3,6 +3,7 @@ import type { RunMessage } from "@forgehand/shared/domain";
 import { git, isObjectId, type LfsPointer, packOf, type Submodule } from "@forgehand/git";
 import { lfsMadeIn, type LfsSupply, supplyLfs } from "./lfs.ts";
 import { callScript, type Machine, type ScriptLimits } from "./machine.ts";
+import { followScript } from "./shell.ts";
 import { type HaltReason, parseSnapshot, type RunSnapshot } from "./snapshot.ts";
 import { submoduleFiles, submoduleHistories } from "./submodules.ts";
 
@@ -57,8 +58,6 @@ export type RunHandle = {
   repairCache(history: History): Promise<void>;
   /** Ends what a dead supervisor left running, then bundles and tears down in its place. */
   salvage(): Promise<void>;
-  /** Notifies as soon as the run ends within that time, if the machine can. */
-  watchForEnd(withinMs: number, notify: () => void): void;
   /** The name of its repository's cache. Empty if the folder does not say. */
   owner(): Promise<string>;
 };
@@ -98,8 +97,10 @@ export function openRun(machine: Machine, runId: string): RunHandle {
     inheritBundle: async (draft, fromRunId) =>
       (await callScript(machine, "inherit-bundle", [folder, draft, fromRunId], SLOW)).length > 0,
     start: (draft) => perform("launch", [draft]),
-    follow: async (logFrom, logBytes) =>
-      parseSnapshot(await callScript(machine, "look", [folder, logFrom, logBytes], { outputBytes: logBytes })),
+    async follow(logFrom, logBytes) {
+      const look = { script: followScript("look"), outputBytes: logBytes };
+      return parseSnapshot(await callScript(machine, "look", [folder, logFrom, logBytes], look));
+    },
     async send(messages, draft = "box") {
       const input = messages.map(({ id, from, text }) => Buffer.from(`${JSON.stringify({ id, from, text })}\n`));
       return Number((await callScript(machine, "send", [folder, draft], { input })).toString()) || 0;
@@ -125,7 +126,6 @@ export function openRun(machine: Machine, runId: string): RunHandle {
     kill: () => perform("kill", []),
     repairCache: (history) => fillCache("box", history, "doubt"),
     salvage: () => perform("launch", []),
-    watchForEnd: (withinMs, notify) => machine.watchFor?.(`${folder}/done`, withinMs, notify),
     owner: async () => (await callScript(machine, "owner", [folder])).toString(),
   };
 }

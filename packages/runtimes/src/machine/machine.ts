@@ -1,3 +1,4 @@
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import type { Socket } from "node:net";
 import { type Fault, isFault } from "@forgehand/shared/fault";
 import { absoluteEntries } from "./search-path.ts";
@@ -8,12 +9,15 @@ const HEADER_BYTES = 64 * 1024;
 
 type ScriptInput = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
-export type ScriptCall = {
+export type Script = {
   /** What to call the script in an error. */
   name: string;
   script: string;
   /** Others on the machine can read these, so nothing secret goes here. */
   args: string[];
+};
+
+export type ScriptCall = Script & {
   input?: ScriptInput;
   maxOutputBytes: number;
   deadlineMs: number;
@@ -71,20 +75,20 @@ export type Machine = {
    * Throws a transient fault if it fails or passes a bound, or one that `isContactLost` knows.
    */
   run(call: ScriptCall): Promise<Buffer>;
-  /** Calls `notify` at most once, if the file is there within that time. Only a machine that can tell for free has it. */
-  watchFor?(file: string, withinMs: number, notify: () => void): void;
+  /** Starts a script that lasts, and that ends with its input. Other lines may come before its output. */
+  spawn(script: Script): Promise<ChildProcessWithoutNullStreams>;
 };
 
 /** The link to the machine has failed, for now (`vm_dropped`) or for long enough to block it (`vm_out_of_reach`). */
 export const isContactLost = (error: unknown): error is Fault => isFault(error, "vm_dropped", "vm_out_of_reach");
 
-export type ScriptLimits = { input?: ScriptInput; outputBytes?: number; deadlineMs?: number };
+export type ScriptLimits = { input?: ScriptInput; outputBytes?: number; deadlineMs?: number; script?: string };
 
 /** Runs one of the scripts in `assets/vm`. */
 export function callScript(machine: Machine, name: string, args: (string | number)[], limits: ScriptLimits = {}) {
-  const { input, outputBytes = 0, deadlineMs = QUICK_MS } = limits;
+  const { input, outputBytes = 0, deadlineMs = QUICK_MS, script = vmScript(name) } = limits;
   const maxOutputBytes = outputBytes + HEADER_BYTES;
-  return machine.run({ name, script: vmScript(name), args: args.map(String), input, maxOutputBytes, deadlineMs });
+  return machine.run({ name, script, args: args.map(String), input, maxOutputBytes, deadlineMs });
 }
 
 /** The user that scripts run as, with the PATH of a login. */

@@ -24,6 +24,14 @@ export function vmScript(name: string): string {
   return script;
 }
 
+/** A script that becomes one of the programs in `assets/vm/follow`. */
+export function followScript(name: "look" | "watch"): string {
+  const program = () => readAsset("follow", "lib.pl") + readAsset("follow", `${name}.pl`);
+  const script = scripts.get(name) ?? `exec perl -e ${quote(program())} -- "$@"`;
+  scripts.set(name, script);
+  return script;
+}
+
 /** Shell lines that set variables. The names must be valid ones. */
 export function assignments(values: Record<string, string | number>, keyword: "" | "export " = ""): string {
   return Object.entries(values)

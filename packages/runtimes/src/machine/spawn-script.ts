@@ -14,11 +14,15 @@ function stepFault(name: string, why: string, cause?: unknown): Fault {
   return new Fault("machine_failed", `The step "${name}" ${why}`, { transient: true, cause });
 }
 
-/** Runs the program that carries a script, in a session of its own. Throws if it cannot start or passes a bound. */
+/** Starts a program in a session of its own, with none of Forgehand's variables. */
+export const spawnApart = (program: string, args: string[], path: string) =>
+  spawn(program, args, { cwd: "/", env: { PATH: path, LC_ALL: "C" }, detached: true });
+
+/** Runs the program that carries a script. Throws if it cannot start or passes a bound. */
 export function spawnScript(program: string, args: string[], path: string, bounds: Bounds): Promise<Spawned> {
   const { name, input, maxOutputBytes, deadlineMs } = bounds;
   return new Promise((resolve, reject) => {
-    const child = spawn(program, args, { cwd: "/", env: { PATH: path, LC_ALL: "C" }, detached: true });
+    const child = spawnApart(program, args, path);
     const output: Buffer[] = [];
     let outputBytes = 0;
     let stderr = "";

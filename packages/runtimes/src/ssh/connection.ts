@@ -1,9 +1,9 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { quote } from "@forgehand/shared/text";
-import type { Machine, ScriptCall } from "../machine/machine.ts";
+import type { Machine, Script, ScriptCall } from "../machine/machine.ts";
 import { ownPath } from "../machine/search-path.ts";
-import { outputOf, spawnScript } from "../machine/spawn-script.ts";
+import { outputOf, spawnApart, spawnScript } from "../machine/spawn-script.ts";
 import {
   clientFolder,
   digestOf,
@@ -29,10 +29,10 @@ const MAX_GREETING_BYTES = 64 * 1024;
  * Runs scripts over one shared connection. ssh checks the host key only when it opens that, so the socket is named
  * after the pin, and no call can travel over a connection that was opened under another.
  */
-export function connect(owner: string, vm: SshVmConfig, pin: Pin, contact: Contact): Machine["run"] {
+export function connect(owner: string, vm: SshVmConfig, pin: Pin, contact: Contact): Pick<Machine, "run" | "spawn"> {
   const name = connectionName(owner, vm, pin);
 
-  return async (call) => {
+  async function argumentsFor(script: Script): Promise<string[]> {
     const socket = join(clientFolder(), name);
     if (!holdsKey(socket + HOSTS, pin.hostKey)) {
       await disconnect(owner, vm, name);
@@ -45,14 +45,20 @@ export function connect(owner: string, vm: SshVmConfig, pin: Pin, contact: Conta
       "ControlPersist=60",
       pathSetting("ControlPath", socket),
     ];
+    return [...sshArguments(vm, settings), remoteCommand(script)];
+  }
+
+  async function run(call: ScriptCall): Promise<Buffer> {
     const bounds = { ...call, maxOutputBytes: call.maxOutputBytes + MAX_GREETING_BYTES };
-    const result = await spawnScript("ssh", [...sshArguments(vm, settings), remoteCommand(call)], ownPath(), bounds);
+    const result = await spawnScript("ssh", await argumentsFor(call), ownPath(), bounds);
     const output = outputOf(call.name, contact(result, pin.hostKey));
     const begins = output.indexOf(OUTPUT_BEGINS);
     // A forced command, or a shell that refuses logins, can succeed without having run the script.
     if (begins < 0) return outputOf(call.name, { ...result, code: "no sign of having run", stderr: output.toString() });
     return output.subarray(begins + OUTPUT_BEGINS.length);
-  };
+  }
+
+  return { run, spawn: async (script) => spawnApart("ssh", await argumentsFor(script), ownPath()) };
 }
 
 /** Ends this host's shared connections to the VM, those that an earlier executor left included. */
@@ -82,7 +88,7 @@ export const knownHostsOf = (owner: string, vm: SshVmConfig, pin: Pin) =>
   join(clientFolder(), connectionName(owner, vm, pin) + HOSTS);
 
 /** The user's login shell reads this line, so every word in it is quoted. */
-export function remoteCommand({ name, script, args }: Pick<ScriptCall, "name" | "script" | "args">): string {
+export function remoteCommand({ name, script, args }: Script): string {
   const words = [script, name, ...args].map(quote).join(" ");
   const start = `printf %s ${quote(OUTPUT_BEGINS)} && cd && LC_ALL=C PATH="$PATH:$HOME/.local/bin" /bin/sh -c ${words}`;
   return `${start}; code=$?; exit $((code == ${SSH_FAILED} ? ${SSH_FAILED - 1} : code))`;

@@ -1,4 +1,4 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, rmSync } from "node:fs";
 import { connect, type Socket } from "node:net";
@@ -9,6 +9,7 @@ import { listenAt } from "../bridge/listen.ts";
 import type { Link, Machine } from "../machine/machine.ts";
 import { ownPath } from "../machine/search-path.ts";
 import { vmScript } from "../machine/shell.ts";
+import { spawnApart } from "../machine/spawn-script.ts";
 import { clientFolder, filesStartingWith, pathSetting, sshArguments } from "./client.ts";
 import { knownHostsOf, type Pin, remoteCommand } from "./connection.ts";
 import type { SshVmConfig } from "./types.ts";
@@ -38,8 +39,8 @@ export function openSshLink({ owner, vm, pin, machine }: Target, folder: string,
     ].flat();
     const hold = remoteCommand({ name: "link-hold", script: vmScript("link-hold"), args: [folder, name] });
     const args = ["-c", TETHERED_SSH, "link", ...sshArguments(vm, settings, ["-R", `${remote}:${local}`]), hold];
-    // Detached, it leads a process group, which is all that its `kill 0` reaches.
-    const child = spawn("/bin/sh", args, { cwd: "/", env: { PATH: ownPath(), LC_ALL: "C" }, detached: true });
+    // It leads a process group, which is all that its `kill 0` reaches.
+    const child = spawnApart("/bin/sh", args, ownPath());
     const heartbeat = setInterval(() => child.stdin.write("\n"), HEARTBEAT_MS).unref();
     let isClosed = false;
     function close(): void {

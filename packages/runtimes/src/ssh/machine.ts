@@ -28,7 +28,7 @@ export function sshMachine(config: Config, owner: string, vm: SshVmConfig, trust
     openLink: pin ? (folder, accept) => openSshLink({ owner, vm, pin, machine }, folder, accept) : refuse,
     confine: vm.sandbox ? bubblewrap(privateOn(config, vm)) : unconfined,
     ...(vm.sandbox && { requireSandbox: () => requireBubblewrap(machine, vm.name, NO_SANDBOX) }),
-    run: pin ? connect(owner, vm, pin, contact) : refuse,
+    ...(pin ? connect(owner, vm, pin, contact) : { run: refuse, spawn: refuse }),
     async survey() {
       const { home, path } = await readAccount(machine);
       return { home, path, absolute: (folder) => posix.resolve(home, folder) };

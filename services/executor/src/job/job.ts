@@ -3,7 +3,7 @@ import type { Forges } from "@forgehand/forges";
 import { cacheName } from "@forgehand/git";
 import type { Context, Lease } from "@forgehand/queue";
 import type { Repository, Run } from "@forgehand/db";
-import type { Links, RunHandle } from "@forgehand/runtimes";
+import type { Links, RunHandle, Watches } from "@forgehand/runtimes";
 import type { Clean } from "../log/text.ts";
 import type { RunOnVm } from "./locate.ts";
 import type { Progress } from "./progress.ts";
@@ -14,6 +14,7 @@ export type Job = Context &
     forges: Forges;
     clean: Clean;
     links: Links;
+    watches: Watches;
     lease: Lease;
     run: Run;
     /** As the turn began. It is stored before any launch, so a run without it has certainly not begun. */
@@ -24,4 +25,5 @@ export type Job = Context &
   };
 
 /** One for each repository, since Forgehands that share a VM's folder would refuse each other's runs. */
-export const linkFolderOf = ({ machine, repository }: Job) => `${machine.linksFolder}/${cacheName(repository)}`;
+export const linkFolderOf = ({ machine, repository }: Pick<Job, "machine" | "repository">) =>
+  `${machine.linksFolder}/${cacheName(repository)}`;
