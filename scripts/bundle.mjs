@@ -1,12 +1,19 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+
+const ROOT = fileURLToPath(new URL("..", import.meta.url));
+/** These find files beside their own code. */
+const NEVER_BUNDLED = ["@matrix-org/matrix-sdk-crypto-wasm"];
+/** CommonJS packages require Node's own modules, which an ES module cannot do by itself. */
+const REQUIRE = 'import { createRequire as requireAt } from "node:module"; const require = requireAt(import.meta.url);';
 
 /** Bundles the workspaces into `outdir`/forgehand.js. Third-party packages stay external. `overrides` go to esbuild. */
 export async function bundle(outdir, overrides = {}) {
   const { dependencies } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
-  await build({
-    absWorkingDir: fileURLToPath(new URL("..", import.meta.url)),
+  return build({
+    absWorkingDir: ROOT,
     entryPoints: { forgehand: "apps/cli/src/main.ts", "demo-janitor": "apps/demo/src/janitor.ts" },
     outdir,
     bundle: true,
@@ -19,6 +26,23 @@ export async function bundle(outdir, overrides = {}) {
     logLevel: "warning",
     ...overrides,
   });
+}
+
+/** The build that ships holds its packages too, since finding and loading their files one by one is half of a start. */
+export async function bundleCli(outdir) {
+  const { metafile } = await bundle(outdir, { external: NEVER_BUNDLED, banner: { js: REQUIRE }, metafile: true });
+  writeFileSync(resolve(ROOT, outdir, "licenses.md"), licensesOf(Object.keys(metafile.inputs)));
+}
+
+function licensesOf(files) {
+  const folders = files.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
+  const sections = [...new Set(folders)].sort().map((folder) => {
+    const read = (file) => readFileSync(join(ROOT, folder, file), "utf8").trim();
+    const { name, version, license } = JSON.parse(read("package.json"));
+    const notices = readdirSync(join(ROOT, folder)).filter((file) => /^(licen[cs]e|notice)\b/i.test(file));
+    return [`## ${name} ${version} (${license})`, ...notices.map(read)].join("\n\n");
+  });
+  return `${["# Packages in this build", ...sections].join("\n\n")}\n`;
 }
 
 /** This program is copied into runs, so it is one file that holds its packages. */

@@ -46,11 +46,11 @@ function generateClient() {
 
 async function makeBundle() {
   console.error("Building dist/forgehand.js");
-  const { bundle, bundleAcpClient } = await import("../bundle.mjs");
+  const { bundleCli, bundleAcpClient } = await import("../bundle.mjs");
   const dist = join(root, "dist");
   const old = existsSync(dist) ? readdirSync(dist).filter((name) => name !== "web") : [];
   for (const name of old) rmSync(join(dist, name), { recursive: true, force: true });
-  await bundle("dist");
+  await bundleCli("dist");
   await bundleAcpClient("dist");
 }
 

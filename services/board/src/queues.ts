@@ -1,3 +1,5 @@
+import { createRequire } from "node:module";
+import { dirname } from "node:path";
 import { createBullBoard } from "@bull-board/api";
 import { BullMQAdapter } from "@bull-board/api/bullMQAdapter";
 import { FastifyAdapter } from "@bull-board/fastify";
@@ -8,6 +10,12 @@ import { z } from "zod";
 const position = z.coerce.number().int().min(1).max(10_000).optional();
 const paging = z.object({ page: position, jobsPerPage: position });
 
+/** Bull Board looks for its page from where its code is. In the bundle, that need not lead to the package. */
+function uiFolder(): string {
+  const adapter = createRequire(import.meta.url).resolve("@bull-board/fastify");
+  return dirname(createRequire(adapter).resolve("@bull-board/ui/package.json"));
+}
+
 /** Bull Board has no authentication of its own: register this behind the token. */
 export function queueRoutes(queues: Queues, publicPath: string): FastifyPluginAsync {
   const serverAdapter = new FastifyAdapter().setBasePath(`${publicPath}/queues`);
@@ -15,6 +23,7 @@ export function queueRoutes(queues: Queues, publicPath: string): FastifyPluginAs
     queues: queues.all.map((queue) => new BullMQAdapter(queue)),
     serverAdapter,
     options: {
+      uiBasePath: uiFolder(),
       uiConfig: { boardTitle: "Forgehand queues", miscLinks: [{ text: "Back to the board", url: `${publicPath}/` }] },
     },
   });
