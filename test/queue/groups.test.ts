@@ -224,9 +224,24 @@ test("a death sweeps the queues, and nothing else does once a process has starte
   await other.presence.current();
   let [looks, sweeps] = [0, 0];
   const presence = { list: () => db.presence.list().finally(() => looks++) };
-  onTestFinished(sweepAfterDeaths({ db: { presence }, queues: { sweepNow: () => sweeps++ } }));
+  onTestFinished(sweepAfterDeaths({ db: { presence, lease: db.lease }, queues: { sweepNow: () => sweeps++ } }));
   await until("three looks", () => looks >= 3);
   expect(sweeps).toBe(2);
   await other.$disconnect();
   await until("a sweep", () => sweeps > 2);
+});
+
+test("a death ends a group's rest, since its wake-up may have died too", async () => {
+  const other = otherProcess();
+  await other.presence.current();
+  const queues = await replica(null, async () => {});
+  const wakeAt = new Date(Date.now() + 3_600_000);
+  await db.lease.create({ data: { queue: "publisher", groupName: "one", wakeAt } });
+  await add("one");
+  let looks = 0;
+  const presence = { list: () => db.presence.list().finally(() => looks++) };
+  onTestFinished(sweepAfterDeaths({ db: { presence, lease: db.lease }, queues }));
+  await until("a look", () => looks > 0);
+  await other.$disconnect();
+  await allDone();
 });

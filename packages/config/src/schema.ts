@@ -67,7 +67,7 @@ export function settingsSchema(folder: string, kinds: Kinds) {
     lease: defaulted(
       duration(500),
       "10s",
-      "How soon another worker takes over from a dead one. At least `500ms`. A change needs a restart.",
+      "How soon another worker takes over from one that is frozen or unreachable. A killed one is replaced at once. At least `500ms`. A change needs a restart.",
     ),
     logRetention: defaulted(
       durationOrNever,

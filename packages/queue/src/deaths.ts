@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { QUEUE_NAMES } from "@forgehand/db";
+import { endPauses } from "./lease.ts";
 import type { Context } from "./service.ts";
 
 const LOOK_EVERY_MS = 500;
-/** The second sweep finds a resting group whose wake-up died with the process, and has only since become overdue. */
+/** The second sweep finds what a transaction of the dead process still had locked at the first. */
 const SWEEPS_PER_DEATH = 2;
 
 /**
@@ -21,7 +23,14 @@ export function sweepAfterDeaths({ db, queues }: Pick<Context, "db" | "queues">)
       // The queues report a database that is away.
       const present = await db.presence.list().catch(() => null);
       if (!present || stopping.signal.aborted) continue;
-      if (known.some((id) => !present.includes(id))) sweepsOwed = SWEEPS_PER_DEATH;
+      if (known.some((id) => !present.includes(id))) {
+        sweepsOwed = SWEEPS_PER_DEATH;
+        // The sweeper skips a group that rests, and a lost job may have been meant to end that rest early.
+        await endPauses(
+          db,
+          QUEUE_NAMES.map((queue) => ({ queue })),
+        ).catch(() => {});
+      }
       known = present;
       if (sweepsOwed === 0) continue;
       sweepsOwed--;
