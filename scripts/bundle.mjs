@@ -36,12 +36,14 @@ export async function bundleCli(outdir) {
 
 function licensesOf(files) {
   const folders = files.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
-  const sections = [...new Set(folders)].sort().map((folder) => {
-    const read = (file) => readFileSync(join(ROOT, folder, file), "utf8").trim();
-    const { name, version, license } = JSON.parse(read("package.json"));
-    const notices = readdirSync(join(ROOT, folder)).filter((file) => /^(licen[cs]e|notice)\b/i.test(file));
-    return [`## ${name} ${version} (${license})`, ...notices.map(read)].join("\n\n");
-  });
+  const sections = [...new Set(folders)]
+    .sort((one, other) => one.localeCompare(other))
+    .map((folder) => {
+      const read = (file) => readFileSync(join(ROOT, folder, file), "utf8").trim();
+      const { name, version, license } = JSON.parse(read("package.json"));
+      const notices = readdirSync(join(ROOT, folder)).filter((file) => /^(licen[cs]e|notice)\b/i.test(file));
+      return [`## ${name} ${version} (${license})`, ...notices.map(read)].join("\n\n");
+    });
   return `${["# Packages in this build", ...sections].join("\n\n")}\n`;
 }
 

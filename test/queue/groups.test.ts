@@ -205,7 +205,8 @@ test("a process that was cut off begins no turn in a group until its last turn t
   const queues = await replica(null, async (name, id, lease) => {
     if (name === "two") return steps.push("other group");
     if (!id || steps.push("begins") > 1) return;
-    await Promise.all([once(lease.signal, "abort"), cutOff((await db.presence.current()).id)]);
+    const holder = await db.presence.current();
+    await Promise.all([once(lease.signal, "abort"), cutOff(holder.id)]);
     for (let round = 1; round <= 3; round++) {
       queues.wake("publisher", "one", "test: again");
       queues.wake("publisher", "two", "test: behind it");

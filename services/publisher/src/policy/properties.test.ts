@@ -10,7 +10,7 @@ import { createResolver } from "./resolve-link.ts";
 
 const joined = (part, separator, minLength, maxLength) =>
   fc.array(part, { minLength, maxLength }).map((parts) => parts.join(separator));
-const ODD = [..."abB. \\\n*ß\u200c\u2025\uff0f\u0301\ufb01", "..", "\\..\\"];
+const ODD = [..."abB. \\\n*ß\u200c\u2025\uff0f\u0301\ufb01".split(""), "..", "\\..\\"];
 const oddName = joined(fc.constantFrom(...ODD), "", 1, 3).filter((name) => name !== "." && name !== "..");
 const oddPath = joined(oddName, "/", 1, 3);
 const isProtected = async (protection, path) => (await protection.among([path])).has(path);
