@@ -47,6 +47,15 @@ function firstMatch<Result>(line: string, forms: Form<Result>[]): Result | null 
   return null;
 }
 
+const ANSWERS: Form<Answer>[] = [
+  [/^(?:approve|go)$/i, () => ({ name: "approve", rev: null })],
+  [/^continue$/i, () => ({ name: "continue", rev: null })],
+  [/^retry$/i, () => ({ name: "retry", rev: null })],
+  [/^accept$/i, () => ({ name: "accept", rev: null })],
+  [/^start milestone (\d{1,4})$/i, (number) => ({ name: "start", milestone: Number(number), rev: null })],
+  [/^allow (?!host$)(\S+)$/i, (glob) => ({ name: "allow", glob: bare(glob), rev: null })],
+];
+
 function parseAnswer(line: string): Answer | null {
   const named = / rev[- ]?(\d{1,9})$/i.exec(withoutClosingPunctuation(line));
   const rev = named ? Number(named[1]) : null;
@@ -57,14 +66,8 @@ function parseAnswer(line: string): Answer | null {
     /^(revise|answer)(?: rev-(\d{1,9}))?(?:[:,.!]? (.*)|[:,.!?;…]*)$/is.exec(words) ?? [];
   const name = verb?.toLowerCase();
   if (name === "revise" || name === "answer") return { name, text, rev: leadingRev ? Number(leadingRev) : rev };
-  return firstMatch<Answer>(withoutClosingPunctuation(words), [
-    [/^(?:approve|go)$/i, () => ({ name: "approve", rev })],
-    [/^continue$/i, () => ({ name: "continue", rev })],
-    [/^retry$/i, () => ({ name: "retry", rev })],
-    [/^accept$/i, () => ({ name: "accept", rev })],
-    [/^start milestone (\d{1,4})$/i, (number) => ({ name: "start", milestone: Number(number), rev })],
-    [/^allow (?!host$)(\S+)$/i, (glob) => ({ name: "allow", glob: bare(glob), rev })],
-  ]);
+  const answer = firstMatch(withoutClosingPunctuation(words), ANSWERS);
+  return answer && { ...answer, rev };
 }
 
 const budget = (amount: string, unit: BudgetUnit): Command => ({
@@ -73,27 +76,26 @@ const budget = (amount: string, unit: BudgetUnit): Command => ({
   unit,
 });
 
+const OTHERS: Form<Command>[] = [
+  [/^stop$/i, () => ({ name: "stop" })],
+  [/^abandon$/i, () => ({ name: "abandon" })],
+  [/^project complete$/i, () => ({ name: "complete" })],
+  [/^status$/i, () => ({ name: "status" })],
+  [/^relevance$/i, () => ({ name: "relevance" })],
+  [/^help$/i, () => ({ name: "help" })],
+  [/^budget (\d{1,9}) runs?$/i, (amount) => budget(amount, "runs")],
+  [/^budget (\d[\d,]{0,14}) tokens$/i, (amount) => budget(amount, "tokens")],
+  [/^budget \$?(\d{1,9}(?:\.\d{1,4})?) usd$/i, (amount) => budget(amount, "usd")],
+  [/^allow host (\S+)(?: rev[- ]?\d{1,9})?$/i, (host) => ({ name: "allow host", host: bare(host) })],
+  [/^vm block (\S+) (.+)$/is, (vm, reason) => ({ name: "vm block", vm: bare(vm), reason })],
+  [/^vm ready (\S+)$/i, (vm) => ({ name: "vm ready", vm: bare(vm) })],
+  [/^pause(?: (\S+))?$/i, (project) => ({ name: "pause", project: bare(project) || null })],
+  [/^unpause(?: (\S+))?$/i, (project) => ({ name: "unpause", project: bare(project) || null })],
+];
+
 /** The command that a whole line is, given with single spaces and without its slash or mention. */
 export function parseCommand(line: string): Command | null {
-  return (
-    parseAnswer(line) ??
-    firstMatch<Command>(withoutClosingPunctuation(line), [
-      [/^stop$/i, () => ({ name: "stop" })],
-      [/^abandon$/i, () => ({ name: "abandon" })],
-      [/^project complete$/i, () => ({ name: "complete" })],
-      [/^status$/i, () => ({ name: "status" })],
-      [/^relevance$/i, () => ({ name: "relevance" })],
-      [/^help$/i, () => ({ name: "help" })],
-      [/^budget (\d{1,9}) runs?$/i, (amount) => budget(amount, "runs")],
-      [/^budget (\d[\d,]{0,14}) tokens$/i, (amount) => budget(amount, "tokens")],
-      [/^budget \$?(\d{1,9}(?:\.\d{1,4})?) usd$/i, (amount) => budget(amount, "usd")],
-      [/^allow host (\S+)(?: rev[- ]?\d{1,9})?$/i, (host) => ({ name: "allow host", host: bare(host) })],
-      [/^vm block (\S+) (.+)$/is, (vm, reason) => ({ name: "vm block", vm: bare(vm), reason })],
-      [/^vm ready (\S+)$/i, (vm) => ({ name: "vm ready", vm: bare(vm) })],
-      [/^pause(?: (\S+))?$/i, (project) => ({ name: "pause", project: bare(project) || null })],
-      [/^unpause(?: (\S+))?$/i, (project) => ({ name: "unpause", project: bare(project) || null })],
-    ])
-  );
+  return parseAnswer(line) ?? firstMatch(withoutClosingPunctuation(line), OTHERS);
 }
 
 /** Ordinary sentences start with these verbs too, so only words that are addressed to the bot are sure to be a job. */

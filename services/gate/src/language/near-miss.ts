@@ -52,8 +52,9 @@ const MAX_HOST_LINE_LENGTH = 600;
 /** `allow host`, misspelt, with no name, or with several. Names have a dot or a port, which keeps out ordinary talk. */
 function isAboutHosts(line: string): boolean {
   if (line.length > MAX_HOST_LINE_LENGTH) return false;
-  const [verb = "", noun = "", ...rest] = withoutClosingPunctuation(line.toLowerCase()).split(/:? /);
-  const isNamed = isTypoOf(verb, "allow") && (isTypoOf(noun, "host") || /^(?:domain|url|hostname)s?$/.test(noun));
+  if (!isTypoOf(line.split(/:? /, 1).join("").toLowerCase(), "allow")) return false;
+  const [, noun = "", ...rest] = withoutClosingPunctuation(line.toLowerCase()).split(/:? /);
+  const isNamed = isTypoOf(noun, "host") || /^(?:domain|url|hostname)s?$/.test(noun);
   return isNamed && rest.every((word) => word === "and" || /\w[.:]\w/.test(word));
 }
 

@@ -1,9 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { simulate } from "../../../../test/simulation/simulate.ts";
+import { underMemoryCap } from "../../../../test/support/memory-cap.ts";
+import { check } from "../../../../test/support/properties.ts";
 import { decide } from "../rules/decide.ts";
 import { BOT } from "../testing/samples.ts";
-import { readMessage } from "./read-message.ts";
+import { isQuestion } from "./questions.ts";
+import { mentionsBot, readMessage } from "./read-message.ts";
+import { readRoomWords } from "./room-words.ts";
 
 const kindOf = (text) => readMessage(text, BOT).kind;
 
@@ -31,23 +35,71 @@ const WRAPPERS = {
   "a blockquote tag": (text) => `<blockquote>\n\n${text.replaceAll("</blockquote", "</ blockquote")}\n\n</blockquote>`,
 };
 
-test("reading never throws", () => {
+test("reading never throws", async () => {
   const anything = fc.oneof(message, fc.string({ unit: "binary" }));
-  fc.assert(
-    fc.property(anything, fc.string(), (text, bot) => typeof readMessage(text, bot).kind === "string"),
+  await check(
+    fc.property(anything, fc.string(), (text, bot) => {
+      const results = [
+        readMessage(text, bot).kind,
+        readRoomWords(text, [bot]).kind,
+        mentionsBot(text, bot),
+        isQuestion(text),
+      ];
+      expect(results.map((result) => typeof result)).toEqual(["string", "string", "boolean", "boolean"]);
+    }),
     { numRuns: 3000 },
   );
 });
 
-test.each(Object.entries(WRAPPERS))("nothing in %s is a command", (_, wrap) => {
-  fc.assert(
+test.each(Object.entries(WRAPPERS))("nothing in %s is a command", async (_, wrap) => {
+  await check(
     fc.property(withCommand, (text) => kindOf(wrap(text)) === "quoted"),
     { numRuns: 500 },
   );
 });
 
-test("a command below any quote is found", () => {
-  fc.assert(fc.property(message, (text) => kindOf(`${WRAPPERS["a quote"](text)}\n\napprove`) === "command"));
+test.each(Object.entries(WRAPPERS))(
+  "nothing in %s mentions the bot, asks a question or starts work in a room",
+  async (_, wrap) => {
+    const said = fc.constantFrom(`@${BOT} hello`, "Why is it so?", "new demo Add a greeting");
+    await check(
+      fc.property(said, message, (line, rest) => {
+        const text = wrap(`${line}\n\n${rest}`);
+        expect([mentionsBot(text, BOT), isQuestion(text), readRoomWords(text, ["demo"]).kind]).toEqual([
+          false,
+          false,
+          "talk",
+        ]);
+      }),
+    );
+  },
+);
+
+test("a code span does not mention the bot, however many backticks it has", async () => {
+  await check(
+    fc.property(fc.integer({ min: 1, max: 5 }), (length) => {
+      const span = `${"`".repeat(length)}@${BOT} stop${"`".repeat(length)}`;
+      expect([mentionsBot(`Type ${span}.`, BOT), mentionsBot(`Is ${span} right, @${BOT}?`, BOT)]).toEqual([
+        false,
+        true,
+      ]);
+    }),
+    { numRuns: 20 },
+  );
+});
+
+test("the kind of line ending changes nothing", async () => {
+  await check(
+    fc.property(message, fc.constantFrom("\r\n", "\r"), (text, ending) => {
+      const lines = text.split(/\r\n?|\n/);
+      expect(readMessage(lines.join(ending), BOT)).toEqual(readMessage(lines.join("\n"), BOT));
+    }),
+    { numRuns: 500 },
+  );
+});
+
+test("a command below any quote is found", async () => {
+  await check(fc.property(message, (text) => kindOf(`${WRAPPERS["a quote"](text)}\n\napprove`) === "command"));
 });
 
 test("the bot's own messages hold no command, whether echoed or quoted", () => {
@@ -101,4 +153,16 @@ describe("reading takes linear time", () => {
   ])("on megabytes of %s", (_, start, unit, end, kind) => {
     expect(kindOf(start + unit.repeat(Math.ceil(LENGTH / unit.length)) + end)).toBe(kind);
   });
+});
+
+test("the longest message that intake stores is read in 64 MB", async () => {
+  const kinds = await underMemoryCap(
+    new URL("./read-message.ts", import.meta.url),
+    (parser) =>
+      ["\n", "# a\n", "- a\n", "> a\n\n", "<q>"].map(
+        (unit) => parser.readMessage(`approve\n${unit.repeat(100_000 / unit.length)}`, "bot").kind,
+      ),
+    64,
+  );
+  expect(kinds).toEqual(Array(5).fill("command"));
 });

@@ -42,16 +42,24 @@ type Opening = { kind: "line"; line: string; above: string; below: string; isAdd
 /** `bot` is the login that may be mentioned in front of a command, on its line or alone above it. */
 export function openingOf(text: string, bot: string): Opening | Extract<Reading, { kind: "aside" | "quoted" }> {
   const lines = text.split(/\r\n?|\n/);
+  const kept = [...lines];
   let isAddressed = false;
   for (const own of ownLines(lines)) {
-    const whole = own.text.replace(INVISIBLE, "").replace(/\s+/g, " ").trim();
+    const whole = own.text
+      .replace(INVISIBLE, "")
+      .replace(/\s{2,}|[^\S ]/g, " ")
+      .trim();
     const [mention = "", login = bot] = /^@([\w.-]*\w)[.,:]? ?/.exec(whole) ?? [];
     if (login.toLowerCase() !== bot.toLowerCase())
       return { kind: "aside", name: login + (/^\/[\w.-]*\w/.exec(whole.slice(login.length + 1))?.[0] ?? "") };
     const line = whole.slice(mention.length).replace(/^\//, "");
     isAddressed ||= line !== whole;
-    if (line === "") continue;
-    const between = (start: number, end?: number) => lines.slice(start, end).join("\n").trim();
+    if (line === "") {
+      // A bare mention is no part of what is said.
+      kept[own.index] = "";
+      continue;
+    }
+    const between = (start: number, end?: number) => kept.slice(start, end).join("\n").trim();
     return { kind: "line", line, above: between(0, own.index), below: between(own.index + 1), isAddressed };
   }
   return { kind: "quoted", buried: buriedCommand(lines) };
@@ -80,6 +88,6 @@ export function readMessage(text: string, bot: string): Reading {
 /** Whether the bot is mentioned anywhere in the writer's own words: not in a quote, in code or in a hidden comment. */
 export function mentionsBot(text: string, bot: string): boolean {
   const names = (words: string) => mentionsIn(words).includes(bot.toLowerCase());
-  const prose = (line: string) => line.replace(/`[^`]*`/g, " ");
+  const prose = (line: string) => line.replace(/`+(?:[^`]+`+)?/g, " ");
   return names(text) && [...ownLines(text.split(/\r\n?|\n/))].some((line) => names(prose(line.text)));
 }
