@@ -6,6 +6,7 @@ import { createCleaner } from "../../services/executor/src/log/text.ts";
 import { readMessage } from "../../services/gate/src/language/read-message.ts";
 import { AnswerReader } from "../../services/gateway/src/meter/answer-reader.ts";
 import { decide } from "../../services/gateway/src/proxy/policy.ts";
+import { cleanMarkdown } from "../../services/publisher/src/clean.ts";
 import { indexPaths } from "../../services/publisher/src/policy/path-index.ts";
 import { protectionOf } from "../../services/publisher/src/policy/protected.ts";
 import { createResolver } from "../../services/publisher/src/policy/resolve-link.ts";
@@ -81,6 +82,18 @@ export const PARSERS = {
       "starts of a secret": [SECRET.slice(0, -1)],
       "closing words": ["fixes  "],
       spaces: [" ", "fixes", "x"],
+    }),
+  },
+  "The Markdown cleaner": {
+    usual: 6_000,
+    shapes: textShapes((text) => cleanMarkdown(text, "https://git.example.org"), {
+      plan: ["- Rename `List<T>`, which fixes #1 for @lead.\n"],
+      "short paragraphs": ["a\n\n"],
+      "quotes that end early": ["> > # a\n> b\n"],
+      "code spans in a table": ["`@", "a|b\n-|-\n"],
+      links: ["](https://git.example.org"],
+      entities: ["&#64;"],
+      "closing words in quotes": ["fix > "],
     }),
   },
   "The path policy": {

@@ -10,6 +10,10 @@ test.each([
   ["**Resolved** #3", "**Resolved** issue #3"],
   ["`fix #4`", "`fix issue #4`"],
   ["fixed https://git.example.org/a/b/issues/5", "fixed issue https://git.example.org/a/b/issues/5"],
+  ["_fixes #1_", "_fixes issue #1_"],
+  ["**Fixes:** #1", "**Fixes:** issue #1"],
+  ["fixes a/b\\#1", "fixes issue a/b\\#1"],
+  ["> fixes\n> #1", "> fixes\n> issue #1"],
   ["the prefix #6 stays", "the prefix #6 stays"],
 ])("%s closes nothing", (text, cleaned) => {
   expect(cleanMarkdown(text)).toBe(cleaned);
@@ -20,6 +24,15 @@ test("mentions ping nobody, while addresses and code stay as they are", () => {
   expect(cleanMarkdown("_@lead_, see a@example.org and `@types/node`")).toBe(
     "_@\u2060lead_, see a@example.org and `@types/node`",
   );
+});
+
+test("an entity cannot spell a mention, a reference or a formula, and others stay", () => {
+  expect(cleanMarkdown("&#64;lead fixes &num;1 &dollar;a")).toBe("&amp;#64;lead fixes &amp;num;1 &amp;dollar;a");
+  expect(cleanMarkdown("&copy; &lt; &#8212; &unknown;")).toBe("&copy; &lt; &#8212; &unknown;");
+});
+
+test.each(["<`a@example.org>", "https://example.org/`a"])("the backtick in %s shields nothing", (address) => {
+  expect(cleanMarkdown(`${address} @lead <b> \``)).toContain("@\u2060lead &lt;b>");
 });
 
 test("HTML, images and link definitions show as text", () => {
@@ -66,12 +79,24 @@ test("a table cannot drop cells, or pass HTML off as code that spans two of them
   expect(table("| `1 | <details>` |")).toBe("| `1 | &lt;details>` |");
 });
 
+test("code in what only looks like a table shields nothing after a loose backtick", () => {
+  expect(cleanMarkdown("`\n-|-\n`@lead`")).toContain("@\u2060lead");
+});
+
+test("a table of one column needs no bar in its rule", () => {
+  expect(cleanMarkdown("|a|\n:-\n`\n@lead`")).toContain("@\u2060lead");
+});
+
+test("a tag at the start of a line is no part of a code span", () => {
+  expect(cleanMarkdown("`a\n<details>`")).toBe("`a\n&lt;details>`");
+});
+
 test("a backtick that is escaped, or was opened on the line before, shields nothing", () => {
   expect(cleanMarkdown("\\`<details>`")).toContain("&lt;");
   expect(cleanMarkdown("`one\n`<details>`")).toContain("&lt;");
 });
 
-test.each([">", "- ", "[", "](", "` ", "|", " ", "~", "fix ", "> - "])(
+test.each([">", "- ", "[", "](", "` ", "|", " ", "~", "fix ", "> - ", "&#64", "fix > "])(
   "a megabyte of '%s' is cleaned like anything else",
   (unit) => {
     expect(cleanMarkdown(`z <b>\n\n${unit.repeat(1_000_000 / unit.length)} y\nz`)).toContain("z &lt;b>");

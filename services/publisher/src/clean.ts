@@ -3,6 +3,16 @@ import MarkdownIt from "markdown-it";
 
 // With HTML and link definitions off, it sees the blocks that will be left once those have become text.
 const blocks = new MarkdownIt("commonmark", { html: false }).disable(["inline", "reference"]);
+const BLOCKS_WITH_TEXT = ["fence", "code_block", "inline"];
+
+// The tokens that open and close blocks would take most of the memory, and nothing here reads them.
+blocks.block.State = class extends blocks.block.State {
+  override push(type: string, tag: string, nesting: -1 | 0 | 1) {
+    const token = super.push(type, tag, nesting);
+    if (!BLOCKS_WITH_TEXT.includes(type)) this.tokens.pop();
+    return token;
+  }
+};
 
 const FENCE_OPENING = /^([ >\t]*(?:(?:[-+*]|\d{1,9}[.)])[ >\t]+){0,10})(`{3,}(?=[^`]*$)|~{3,}(?!~))(.*)$/s;
 /** Forges draw the excepted ones as a picture, which need not show all of their text. */
@@ -32,7 +42,7 @@ function withQuotesParted(lines: string[]): string[] {
 /** Forges differ on what makes a table, so this takes any line that one of them might take for the rule under a head. */
 function isTableRule(line: string): boolean {
   const row = line.replace(/^[ >\t]+/, "");
-  return row.includes("|") && row.includes("-") && !/[^|:\s-]/.test(row);
+  return /[|:]/.test(row) && row.includes("-") && !/[^|:\s-]/.test(row);
 }
 
 /** Whatever follows a fence on its line is not shown, so anything but a language moves into the block. */
@@ -49,6 +59,12 @@ function isCitation(prose: string, at: number, forgeUrl: string): boolean {
   return cited !== null && prose.endsWith(`[${citationLabel(cited)}`, at);
 }
 
+/** An entity can spell a mention, a closing keyword or a formula. One that stands for such a character shows as typed. */
+function withEntityShown(entity: string): string {
+  const character = blocks.utils.unescapeAll(entity);
+  return character !== entity && /^[\w\t\n @#!$:/.-]/.test(character) ? `&amp;${entity.slice(1)}` : entity;
+}
+
 /** HTML, images, formulas and links' targets and titles can hold words that a reader never sees. They become text. */
 function cleanProse(prose: string, forgeUrls: string[]): string {
   const isOwnPage = (at: number) =>
@@ -59,6 +75,7 @@ function cleanProse(prose: string, forgeUrls: string[]): string {
     .replace(/\]\(/g, (link, at: number) =>
       isOwnPage(at + 2) || forgeUrls.some((url) => isCitation(prose, at, url)) ? link : "]\\(",
     )
+    .replace(/&#?\w{1,32};/g, withEntityShown)
     .replace(/<(?=[A-Za-z/!?])/g, "&lt;")
     .replaceAll("![", "!\\[")
     .replaceAll("]:", "]\\:")
@@ -66,6 +83,12 @@ function cleanProse(prose: string, forgeUrls: string[]): string {
     .replace(/(?<=\S)\$(?![A-Za-z\d])/g, "\uFF04")
     .replace(/\$(?![\d\s])/g, "&dollar;");
   return withoutMentions(shown);
+}
+
+/** An address that runs up to a backtick may take it in, as an escape does. */
+function mayTakeBacktick(prose: string): boolean {
+  const lastWord = prose.slice(Math.max(prose.lastIndexOf(" "), prose.lastIndexOf("\n")) + 1);
+  return /<|:\/\/|www\./i.test(lastWord);
 }
 
 /** Applies `clean` to all but the code spans. */
@@ -85,7 +108,10 @@ function outsideCodeSpans(text: string, clean: (prose: string) => string): strin
     // After an escaped backtick the pairs are in doubt, and doubt means prose.
     if (start >= done && text[start - 1] === "\\") break;
     if (start < done || end === undefined) continue;
-    cleaned += clean(text.slice(done, start)) + text.slice(start, end);
+    const [prose, span] = [text.slice(done, start), text.slice(start, end)];
+    // A tag at the start of a line ends the paragraph, and with it the span.
+    if (mayTakeBacktick(prose) || /\n[ \t>]*</.test(span)) break;
+    cleaned += clean(prose) + span;
     done = end;
   }
   return cleaned + clean(text.slice(done));
@@ -100,11 +126,20 @@ function cleanTable(lines: string[], rule: number, clean: (prose: string) => str
       .replace(/\|$/, "")
       .split(CELL_BORDER).length;
   const width = widthOf(lines[rule] ?? "");
+  // A forge may see no table here. It then pairs a cell's loose backtick with a later one, so the rest is in doubt.
+  let isInDoubt = false;
+  function cleanCell(cell: string): string {
+    if (isInDoubt) return clean(cell);
+    return outsideCodeSpans(cell, (prose) => {
+      isInDoubt ||= prose.includes("`") || mayTakeBacktick(prose);
+      return clean(prose);
+    });
+  }
   return lines.map((line) => {
     const cells = line.split(CELL_BORDER);
-    return widthOf(line) > width
-      ? cells.map(clean).join("\\|")
-      : cells.map((cell) => outsideCodeSpans(cell, clean)).join("|");
+    if (widthOf(line) <= width) return cells.map(cleanCell).join("|");
+    isInDoubt ||= line.includes("`");
+    return cells.map(clean).join("\\|");
   });
 }
 
@@ -115,7 +150,7 @@ export function cleanMarkdown(markdown: string, ...forgeUrls: string[]): string 
   // Lines that the parser gives up on, such as those nested too deep, count as prose.
   const cleaned = lines.map(clean);
   for (const { type, map } of blocks.parse(lines.join("\n"), {})) {
-    if (!map || !["fence", "code_block", "inline"].includes(type)) continue;
+    if (!map) continue;
     let block = lines.slice(...map);
     if (type === "inline") {
       const rule = block.findIndex((line, index) => index > 0 && isTableRule(line));
