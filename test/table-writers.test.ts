@@ -12,6 +12,7 @@ const OWNERS = {
   ChatKeys: "chats",
   ChatPosition: "intake",
   Counter: "queue",
+  Feed: "intake",
   Gateway: "gateway",
   Grant: "executor",
   ItemSearch: "gate",

@@ -1,7 +1,7 @@
 import { openQueues } from "../../packages/queue/src/index.ts";
 import { copyItem, FIRST_COPY } from "../support/copies.mjs";
 import { openInbox } from "../support/inbox.mjs";
-import { installProject, PLAN } from "../support/project.mjs";
+import { FEED, installProject, PLAN } from "../support/project.mjs";
 import { amount, compared } from "../support/report.mjs";
 import { median, waitFor } from "../support/timing.mjs";
 
@@ -44,11 +44,10 @@ async function withWaitingItems(lab, count) {
 /** One poll at a time, each with the sync that it asks for, so that no request is counted against another. */
 async function watchPolls(lab, project) {
   project.config.forges.main.poll = "1h";
-  const pollsSoFar = async () => (await project.sql(`SELECT polls FROM "Repository"`))[0].polls;
   async function requestsOfPoll(begin) {
-    const [before, from] = [await pollsSoFar(), project.requests.length];
+    const from = project.requests.length;
     await begin();
-    await waitFor("a poll", async () => (await pollsSoFar()) > before);
+    await waitFor("a poll", () => project.requests.slice(from).some(({ line }) => FEED.test(line)));
     await project.settled();
     return project.requests.slice(from);
   }
@@ -58,7 +57,8 @@ async function watchPolls(lab, project) {
   // The first two also ask for the bot's own name.
   let running;
   const polls = [await requestsOfPoll(async () => (running = await project.up()))];
-  while (polls.length < POLLS + 2) polls.push(await requestsOfPoll(() => queues.wake("poll", "demo", "demo: now")));
+  while (polls.length < POLLS + 2)
+    polls.push(await requestsOfPoll(() => queues.wake("poll", "forge/main", "main: now")));
   await running.stop();
   const counted = polls.slice(2);
   return {

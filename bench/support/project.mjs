@@ -8,6 +8,7 @@ const SECRET = "bench-only-webhook-secret";
 const BUSY = `
   SELECT 1 FROM "Effect" WHERE "doneAt" IS NULL UNION ALL SELECT 1 FROM "Run" WHERE state <> 'ended'
   UNION ALL SELECT 1 FROM "Event" WHERE "handledAt" IS NULL AND "dueAt" IS NULL UNION ALL SELECT 1 FROM "Hint"
+  UNION ALL SELECT 1 FROM "Repository" WHERE "dueAt" IS NOT NULL
   UNION ALL SELECT 1 FROM "Lease" WHERE "expiresAt" IS NOT NULL LIMIT 1`;
 
 /** A repository on the lab's Gitea, as its operator uses it. */
@@ -71,4 +72,5 @@ export async function installProject(lab, backend, files) {
 
 export const STATUS = "forgehand:v1 status";
 export const PLAN = "forgehand:v1 ask/1";
+export const FEED = /^GET .*\/issues\/search\?/;
 export const CREATE_PULL = /^POST .*\/pulls$/;

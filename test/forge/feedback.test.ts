@@ -52,7 +52,7 @@ test("a merge that is seen before any hint does not overtake the review before i
   const { issue, pull, events } = await watchedPull(world);
   const headers = { "content-type": "application/json" };
   world.proxy.intercept("list changes", (request) => request.answer({ status: 200, headers, body: "[]" }));
-  await world.proxy.more(2, "list changes");
+  await world.proxy.more(2, "poll");
   await until("no hint about the pull request", async () => {
     return (await world.sql(`SELECT 1 FROM "Hint" WHERE pull IS NOT NULL`)).length === 0;
   });

@@ -35,7 +35,7 @@ test("polling alone reports each change of CI, head and base, and nothing while 
         .some((path) => path.includes("/reviews")),
   );
   const before = (await events("pull.read")).length;
-  await world.proxy.more(3, "list changes");
+  await world.proxy.more(3, "poll");
   expect(await events("pull.read")).toHaveLength(before);
   expect(paths()).not.toContain("/build/1");
 });
@@ -44,7 +44,9 @@ test("polling alone reports each change of CI, head and base, and nothing while 
 function idlePolls(world) {
   const headers = { "content-type": "application/json" };
   world.proxy.intercept("list changes", (request) => request.answer({ status: 200, headers, body: "[]" }));
-  const busy = `SELECT 1 FROM "Hint" UNION SELECT 1 FROM "Lease" WHERE "expiresAt" IS NOT NULL OR "wakeAt" < now()`;
+  const busy = `
+    SELECT 1 FROM "Hint" UNION SELECT 1 FROM "Repository" WHERE "dueAt" IS NOT NULL
+    UNION SELECT 1 FROM "Lease" WHERE "expiresAt" IS NOT NULL OR "wakeAt" < now()`;
 
   return async () => {
     const from = world.proxy.seen("anything").length;
@@ -71,7 +73,7 @@ test("each idle poll keeps to five requests, and by turns they read all that the
   await pollOnce();
   await pollOnce();
 
-  const polls = [await pollOnce(), await pollOnce()];
+  const polls = [await pollOnce(), await pollOnce(), await pollOnce(), await pollOnce()];
   for (const paths of polls) expect(paths.length, paths.join("\n")).toBeLessThanOrEqual(5);
   const timelines = [issue, pull].map(({ number }) => `/issues/${number}/timeline`);
   for (const spot of [...timelines, `/pulls/${pull.number}`, "/statuses?", "/repositories/"]) {
@@ -99,10 +101,7 @@ test.for([{ label: undefined }, { label: "auto" }])(
     await pollOnce();
 
     const polls = [];
-    for (const turn of [0, 3, 6, 9]) {
-      await world.sql(`UPDATE "Repository" SET polls = ${2 * turn}`);
-      polls.push(await pollOnce());
-    }
+    while (polls.length < 8) polls.push(await pollOnce());
     for (const paths of polls) expect(paths.length, paths.join("\n")).toBeLessThanOrEqual(5);
     for (const spot of [...branches.map((name) => `/branches/${name}`), `/pulls/${pull.number}`, "/repositories/"]) {
       expect(polls.flat()).toContainEqual(expect.stringContaining(spot));
@@ -146,7 +145,7 @@ test("an item whose CI is pending is synced even when the turn is always another
     CREATE TRIGGER stale BEFORE INSERT OR UPDATE ON "Watch" FOR EACH ROW WHEN (NEW.issue > ${pull.number}) EXECUTE FUNCTION stale()`);
   await Promise.all([world.assignedIssue(), world.assignedIssue()]);
   await until("the other items", async () => (await world.sql(`SELECT 1 FROM "Watch"`)).length === 3);
-  await world.proxy.more(6, "list changes");
+  await world.proxy.more(6, "poll");
 
   await pull.status("unit", "failure");
   expect((await reads("a failure", failing(1))).head).toBe(pull.head);

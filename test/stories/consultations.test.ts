@@ -21,7 +21,7 @@ test(
       plan: [answer("It works as meant."), {}],
     });
     await world.up();
-    await world.proxy.more(2, "list changes");
+    await world.proxy.more(2, "poll");
     const issue = await world.openIssue();
 
     expect(await issue.reactsTo(await issue.say("@forgehand ask Where is the greeting?"))).toBe("+1");
@@ -66,7 +66,7 @@ test(
       review: [{ ...verdict("BLOCK", finding), read }, { ...verdict("SHIP"), read }, { waitFor: "never" }],
     });
     await world.up();
-    await world.proxy.more(2, "list changes");
+    await world.proxy.more(2, "poll");
     const [repo, writer] = [`/repos/${world.repository.fullName}`, apiOf("writer")];
     const first = (await writer.post(`${repo}/contents/theirs.txt`, { new_branch: "feature", content: btoa("one\n") }))
       .commit.sha;
@@ -121,7 +121,7 @@ test(
     world.onlyPolling();
     world.agent.script({ answer: [answer("Yes."), answer("Yes.")] });
     await world.up();
-    await world.proxy.more(2, "list changes");
+    await world.proxy.more(2, "poll");
     for (const author of ["writer", "outsider"]) {
       const issue = await world.openIssue({ body: "It greets twice." }, author);
       await issue.say("@forgehand ask Is this still so?");

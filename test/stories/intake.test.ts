@@ -31,7 +31,7 @@ test("an assignment that arrives by webhook, by replay and by poll makes one ite
     await issue.waitsFor("approval");
     await deliver(world, delivery);
   }
-  await world.proxy.more(3, "list changes");
+  await world.proxy.more(3, "poll");
   await world.settled();
 
   expect((await world.api("/api/items")).items).toHaveLength(2);

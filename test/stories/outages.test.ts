@@ -102,7 +102,7 @@ test("a hundred polls over waiting and finished items write nothing", { tags: "l
   const stored = () =>
     world.sql(`SELECT (SELECT count(*) FROM "Event") AS events, (SELECT count(*) FROM "Effect") AS effects`);
   const before = { writes: world.proxy.writes().length, stored: await stored() };
-  await world.proxy.more(100, "list changes");
+  await world.proxy.more(100, "poll");
   expect({ writes: world.proxy.writes().length, stored: await stored() }).toEqual(before);
 });
 

@@ -41,7 +41,7 @@ async function start(world) {
   world.onlyPolling();
   await world.createRepository({ private: false });
   await world.up();
-  await world.proxy.more(2, "list changes");
+  await world.proxy.more(2, "poll");
   return `/repos/${world.repository.fullName}`;
 }
 
@@ -157,7 +157,7 @@ test("an assignment from before Forgehand listened starts nothing", LONG, async 
   await writer.post(`${repo}/contents/old`, { new_branch: "old", content: btoa("old") });
   const { number } = await writer.post(`${repo}/pulls`, { head: "old", base: "main", title: "Old" });
   await issueOn(world, number).assign();
-  await world.proxy.more(3, "list changes");
+  await world.proxy.more(3, "poll");
   await until("the syncs", async () => (await world.sql(`SELECT 1 FROM "Hint"`)).length === 0);
   expect(await world.sql(`SELECT 1 FROM "Item"`)).toEqual([]);
 });

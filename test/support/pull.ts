@@ -62,7 +62,7 @@ export async function addedByRestart(world) {
   await world.up();
   forge.poll = poll;
   world.config.lease = lease;
-  await world.proxy.more(11, "list changes");
+  await world.proxy.more(11, "poll");
   await world.settled();
   return {
     writes: world.proxy

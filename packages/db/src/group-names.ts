@@ -5,13 +5,16 @@ import type { Tx } from "./connect.ts";
 import { itemLabel, labelOfItem } from "./items.ts";
 import { VM_COMMANDS_GROUP } from "./vm-commands.ts";
 
+/** On the poll queue, a forge's name follows this. Any other group is a project. */
+export const FORGE_POLL_PREFIX = "forge/";
+
 const MAX_REMEMBERED = 20_000;
 
 async function nameOf(tx: Tx, queue: QueueName, group: string): Promise<string> {
   const [first = "", second] = group.split("/");
   switch (queue) {
     case "poll":
-      return group;
+      return group.startsWith(FORGE_POLL_PREFIX) ? `The poll of the forge ${second}` : group;
     case "merges":
       return `The record of merges in ${group}`;
     case "hear":

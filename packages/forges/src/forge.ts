@@ -18,6 +18,11 @@ export type Forge = {
   /** The name is only where it was last seen. */
   findRepositoryById(address: RepositoryAddress): Promise<RepositoryFacts | null>;
   repository(address: RepositoryAddress): ForgeRepository;
+  /**
+   * In which of these repositories `listChanges` would find something, at a cost that does not grow with their number.
+   * Absent where the forge has no list that spans repositories.
+   */
+  readFeed?(repositories: RepositoryAddress[], since: Date): Promise<Feed>;
   /** Verifies a delivery. Null when it concerns no issue, commit or branch. Throws `bad_signature` or `bad_webhook`. */
   readWebhook(headers: Record<string, string | string[] | undefined>, body: Buffer): Promise<WebhookHint | null>;
 };
@@ -129,6 +134,13 @@ export type Threads = {
 };
 
 export type RepositoryAddress = { remoteId: string; fullName: string };
+
+export type Feed = {
+  /** It may name others than were asked about. Null when the feed is too long or cannot tell: any may have changed. */
+  remoteIds: string[] | null;
+  /** The forge's own clock when it was asked. */
+  readAt: Date;
+};
 
 export type RepositoryFacts = RepositoryAddress & {
   defaultBranch: string;

@@ -1,39 +1,63 @@
-// An idle poll may cost five requests. The feed takes one, so the reads of what it does not list share the other four.
-import type { Hint, Repository, Tx } from "@forgehand/db";
-import { watchedBranches } from "./merges.ts";
-import { leastRecentlySynced, nextExpectingCi, nextOpenPull, type OpenPull } from "./unlisted-changes.ts";
+// One budget of requests for each poll of a forge, shared by the checks for what its feed omits.
+import { z } from "zod";
+import type { Hint } from "@forgehand/db";
+import type { OpenPull } from "./unlisted-changes.ts";
 
-/** At least one in this many turns of the pull requests looks the repository up, in case another has taken its name. */
-const LOOK_UP_EVERY = 3;
-/** A base branch is looked at for this many turns, and then the next. */
-const TURNS_PER_BRANCH = 2 * LOOK_UP_EVERY;
-const POLLS_COUNTED = 2 * TURNS_PER_BRANCH * 1_000_000;
+const MAX_BUDGET = 16;
+const BUDGET_PER_REPOSITORY = 4;
 
-/**
- * Looking the repository up costs one request, and one more with its labels. The tip of `branch` costs one, a pull
- * request two, and the sync for a hint up to four.
- */
-export type PollPlan = { looksUp: boolean; pulls: OpenPull[]; hints: Hint[]; branch?: string };
+/** What is waiting for each kind of check, the next first. The last two are ids of repositories to read. */
+export type Checks = {
+  expectingCi: OpenPull[];
+  openPulls: OpenPull[];
+  comments: Hint[];
+  heldUp: number[];
+  repositories: number[];
+};
 
-export const nextPolls = ({ polls }: Repository) => (polls + 1) % POLLS_COUNTED;
+/** The most requests that each takes when it finds nothing new. */
+const COSTS = { expectingCi: 2, openPulls: 2, comments: 4, heldUp: 4, repositories: 4 };
+/** Pull requests get half of the budget, and those whose CI is expected are in both of their lists. */
+const ORDER = ["expectingCi", "openPulls", "comments", "expectingCi", "openPulls", "repositories", "heldUp"] as const;
+export const MAX_CHECKS_OF_A_KIND = MAX_BUDGET / Math.min(...Object.values(COSTS));
 
-/** One poll looks at pull requests, and the next syncs the comments of the item that has gone longest without a sync. */
-export async function planPoll(tx: Tx, repository: Repository, readsLabels: boolean): Promise<PollPlan> {
-  const { id, polls } = repository;
-  if (polls % 2 === 1) return { looksUp: false, pulls: [], hints: await leastRecentlySynced(tx, id) };
+const lastRead = z.object({ repositoryId: z.int(), number: z.int() }).default({ repositoryId: 0, number: 0 });
+/** Where the last poll left off: in `ORDER`, and in each list of pull requests. */
+export const Rotation = z.object({ step: z.int().default(0), expectingCi: lastRead, openPulls: lastRead });
+export type Rotation = z.infer<typeof Rotation>;
 
-  const round = polls / 2;
-  const pulls = await nextOpenPull(tx, id, round);
-  if (round % LOOK_UP_EVERY !== 0) {
-    const expecting = await nextExpectingCi(tx, id, round - Math.ceil(round / LOOK_UP_EVERY));
-    pulls.push(...expecting.filter(({ issue }) => issue !== pulls[0]?.issue));
+export type PollPlan = { pulls: OpenPull[]; hints: Hint[]; repositories: number[]; rotation: Rotation };
+
+export const budgetFor = (repositories: number) => Math.min(repositories * BUDGET_PER_REPOSITORY, MAX_BUDGET);
+
+/** The kinds take turns. One with nothing to check passes, and one that no longer fits goes first in the next poll. */
+export function planPoll(budget: number, from: Rotation, checks: Checks): PollPlan {
+  const waiting = structuredClone(checks);
+  const plan: PollPlan = { pulls: [], hints: [], repositories: [], rotation: { ...from } };
+
+  /** False if it is in the plan already, and so costs nothing. */
+  function take(kind: keyof Checks): boolean {
+    if (kind === "comments") return plan.hints.push(...waiting.comments.splice(0, 1)) > 0;
+    if (kind === "heldUp" || kind === "repositories") {
+      const id = waiting[kind].shift();
+      return id !== undefined && !plan.repositories.includes(id) && plan.repositories.push(id) > 0;
+    }
+    const pull = waiting[kind].shift();
+    if (!pull) return false;
+    const { repositoryId, number } = pull;
+    plan.rotation[kind] = { repositoryId, number };
+    const isPlanned = plan.pulls.some((each) => each.repositoryId === repositoryId && each.number === number);
+    return !isPlanned && plan.pulls.push(pull) > 0;
   }
-  if (pulls.length === 2) return { looksUp: false, pulls, hints: [] };
 
-  const branches = (await watchedBranches(tx, repository)).sort();
-  const branch = branches[Math.floor(round / TURNS_PER_BRANCH) % branches.length];
-  if (!branch || !readsLabels || pulls.length === 0) return { looksUp: true, pulls, hints: [], branch };
-  // There is no room for both, so the branch takes the place of one look-up.
-  const looksUp = round % TURNS_PER_BRANCH !== LOOK_UP_EVERY;
-  return { looksUp, pulls, hints: [], branch: looksUp ? undefined : branch };
+  let left = budget;
+  while (ORDER.some((kind) => waiting[kind].length > 0)) {
+    const kind = ORDER[plan.rotation.step];
+    if (kind && waiting[kind].length > 0) {
+      if (COSTS[kind] > left) break;
+      if (take(kind)) left -= COSTS[kind];
+    }
+    plan.rotation.step = (plan.rotation.step + 1) % ORDER.length;
+  }
+  return plan;
 }

@@ -45,6 +45,7 @@ async function matchByName({ context: { config, log }, forge, project, lease }: 
     fullName,
     project: project.name,
     configuredAs: project.repo,
+    dueAt: new Date(),
   };
   const repository = await lease.commit(async (tx) => {
     // The forge's name or its address may have been changed in the configuration. Either one keeps the items.

@@ -28,36 +28,46 @@ export function hintsForBase(tx: Tx, repositoryId: number, branch: string): Prom
   return liveItems(tx, repositoryId, pull);
 }
 
-export type OpenPull = { issue: number; number: number; digest: string | null };
+export type OpenPull = { repositoryId: number; issue: number; number: number; digest: string | null };
+type Among = { repositoryIds: number[]; limit: number };
+type Place = Pick<OpenPull, "repositoryId" | "number">;
 
-/** The turn is counted among all that are `wanted`, so that no pattern of syncs can keep one from getting it. */
-function pullInTurn(tx: Tx, repositoryId: number, wanted: Prisma.Sql, turn: number): Promise<OpenPull[]> {
+/** In a fixed order that wraps round, so that no pattern of syncs can keep one from its turn. */
+function pullsAfter(tx: Tx, { repositoryIds, limit }: Among, last: Place, wanted: Prisma.Sql): Promise<OpenPull[]> {
   return tx.$queryRaw<OpenPull[]>`
-    WITH pulls AS (
-      SELECT w.issue, p.number, p.digest FROM "PullRequest" AS p
-      JOIN "Item" AS i ON i.id = p."itemId"
-      JOIN "Watch" AS w ON w."repositoryId" = i."repositoryId" AND w.issue = i.issue
-      WHERE w."repositoryId" = ${repositoryId} AND w."syncedAt" IS NOT NULL AND ${wanted}
-    ), chosen AS (
-      SELECT * FROM pulls ORDER BY issue OFFSET ${turn}::int % (SELECT greatest(count(*), 1) FROM pulls) LIMIT 1
-    )
-    SELECT * FROM chosen WHERE NOT EXISTS (
-      SELECT 1 FROM "Hint" WHERE "repositoryId" = ${repositoryId} AND issue = chosen.issue AND NOT "wordsOnly")`;
+    SELECT w."repositoryId", w.issue, p.number, p.digest FROM "PullRequest" AS p
+    JOIN "Item" AS i ON i.id = p."itemId"
+    JOIN "Watch" AS w ON w."repositoryId" = i."repositoryId" AND w.issue = i.issue
+    WHERE w."repositoryId" = ANY(${repositoryIds}::int[]) AND w."syncedAt" IS NOT NULL AND ${wanted}
+      AND NOT EXISTS (SELECT 1 FROM "Hint" WHERE "repositoryId" = w."repositoryId" AND issue = w.issue AND NOT "wordsOnly")
+    ORDER BY (w."repositoryId", p.number) <= (${last.repositoryId}::int, ${last.number}::int), w."repositoryId", p.number
+    LIMIT ${limit}`;
 }
 
-export function nextOpenPull(tx: Tx, repositoryId: number, turn: number): Promise<OpenPull[]> {
-  return pullInTurn(tx, repositoryId, Prisma.sql`p.head IS NOT NULL`, turn);
-}
+export const nextOpenPulls = (tx: Tx, among: Among, last: Place) =>
+  pullsAfter(tx, among, last, Prisma.sql`p.head IS NOT NULL`);
 
-export function nextExpectingCi(tx: Tx, repositoryId: number, turn: number): Promise<OpenPull[]> {
-  return pullInTurn(tx, repositoryId, Prisma.sql`p."expectUntil" > now()`, turn);
-}
+export const nextExpectingCi = (tx: Tx, among: Among, last: Place) =>
+  pullsAfter(tx, among, last, Prisma.sql`p."expectUntil" > now()`);
 
 /** However short the time between polls, an item is not synced on the off chance more often than every two seconds. */
-export async function leastRecentlySynced(tx: Tx, repositoryId: number): Promise<Hint[]> {
-  const rows = await tx.$queryRaw<{ issue: number }[]>`
-    SELECT issue FROM "Watch" AS w
-    WHERE "repositoryId" = ${repositoryId} AND "syncedAt" < now() - interval '2 seconds' AND NOT ${HINTED}
-    ORDER BY "syncedAt" LIMIT 1`;
-  return rows.map(({ issue }) => ({ repositoryId, issue, pull: null, wordsOnly: true }));
+export async function leastRecentlySynced(tx: Tx, { repositoryIds, limit }: Among): Promise<Hint[]> {
+  const rows = await tx.$queryRaw<{ repositoryId: number; issue: number }[]>`
+    SELECT "repositoryId", issue FROM "Watch" AS w
+    WHERE "repositoryId" = ANY(${repositoryIds}::int[]) AND "syncedAt" < now() - interval '2 seconds' AND NOT ${HINTED}
+    ORDER BY "syncedAt" LIMIT ${limit}`;
+  return rows.map((row) => ({ ...row, pull: null, wordsOnly: true }));
+}
+
+/** The ids of those in which a sync or a write is failing, as they do when the repository has been renamed or lost. */
+export async function heldUpRepositories(tx: Tx): Promise<Set<number>> {
+  const rows = await tx.$queryRaw<{ id: number }[]>`
+    WITH writes AS (
+      SELECT "groupName" FROM "Lease" WHERE queue = 'publisher' AND failures > 0
+      UNION SELECT "groupName" FROM "Effect" WHERE queue = 'publisher' AND "doneAt" IS NULL AND "retryAt" IS NOT NULL)
+    SELECT split_part("groupName", '/', 1)::int AS id FROM "Lease" WHERE queue = 'sync' AND failures > 0
+    UNION SELECT i."repositoryId" FROM writes JOIN "Item" AS i ON i.id = writes."groupName"
+    UNION SELECT r.id FROM writes JOIN "WorkRequest" AS c ON c.id = split_part(writes."groupName", '/', 2)
+      JOIN "Repository" AS r ON r.project = c.project`;
+  return new Set(rows.map(({ id }) => id));
 }

@@ -1,6 +1,7 @@
 import { afterAll, afterEach, beforeAll, beforeEach, describe } from "vitest";
 import { commentCases } from "./cases/comments.ts";
 import { failureCases } from "./cases/failures.ts";
+import { feedCases } from "./cases/feed.ts";
 import { issueCases } from "./cases/issues.ts";
 import { pullCases } from "./cases/pulls.ts";
 import { repositoryCases } from "./cases/repository.ts";
@@ -41,6 +42,7 @@ export function describeContract(name, openTarget, options = {}) {
     });
 
     describe("issues", issueCases);
+    describe("the feed", feedCases);
     describe("comments", commentCases);
     describe("pull requests", pullCases);
     describe("reviews", reviewCases);

@@ -7,6 +7,7 @@ import { repoPath } from "../routes.ts";
 import { toFacts } from "../shapes.ts";
 import { accountReader } from "./account.ts";
 import { type GiteaApi, giteaApi, giteaHttp } from "./api.ts";
+import { readFeed } from "./feed.ts";
 import { GITEA } from "./flavour.ts";
 import { giteaRepository } from "./repository.ts";
 import * as shapes from "./shapes.ts";
@@ -63,6 +64,7 @@ export function giteaForge(
     findRepositoryByName,
     findRepositoryById: ({ remoteId }) => findRepository(`/repositories/${encodeURIComponent(remoteId)}`),
     repository: (address) => giteaRepository(server, address),
+    readFeed: (repositories, since) => readFeed(api, repositories, since),
     readWebhook: giteaWebhookReader(flavour, config.webhookSecret, () => login),
   };
 }

@@ -9,6 +9,7 @@ import { identityReader } from "./bot-identity.ts";
 import { githubClient, redirectedId } from "./client.ts";
 import { credentialsOf, type Home } from "./credentials.ts";
 import { editorFinder } from "./edits.ts";
+import { readFeed } from "./feed.ts";
 import { githubRepository } from "./repository.ts";
 import type { Server } from "./routes.ts";
 import { githubWebhookReader } from "./webhook.ts";
@@ -16,6 +17,7 @@ import { githubWebhookReader } from "./webhook.ts";
 const repository = shapes.repository.extend({ disabled: z.boolean().optional() });
 
 export function githubForge(config: ForgeConfig, caFile: string | null, backoff: Backoff): Forge & { server: Server } {
+  const { token } = config;
   const client = githubClient(config, caFile, backoff);
   const credentials = credentialsOf(client);
 
@@ -41,6 +43,7 @@ export function githubForge(config: ForgeConfig, caFile: string | null, backoff:
     bot,
     maxBodyLength: 65_536,
     repository: (address) => githubRepository(server, address),
+    readFeed: token === null ? undefined : (repositories, since) => readFeed(client, token, repositories.length, since),
     readWebhook: githubWebhookReader(config.webhookSecret, () => login),
 
     findRepositoryByName: (fullName) =>

@@ -5,17 +5,13 @@ import { commonHistory } from "../history.ts";
 import { commonWrites, type Query, toBlocker } from "../routes.ts";
 import * as common from "../shapes.ts";
 import { githubCi } from "./ci.ts";
+import { changesSince } from "./feed.ts";
 import { download, filesIn } from "./files.ts";
 import { githubPulls } from "./pulls.ts";
 import { githubReviews } from "./reviews.ts";
 import { repositoryRoutes, type Server } from "./routes.ts";
 import * as shapes from "./shapes.ts";
 import { findTimeline } from "./timeline.ts";
-
-/** GitHub's lists and timelines can lag behind a write, so a change stays in the feed for this much longer. */
-const LAG_MS = 10_000;
-/** The feed is asked from a round time, so that poll after poll is the same request and can be answered with 304. */
-const FEED_STEP_MS = 600_000;
 
 const access = z.object({ permission: z.string() });
 const changed = common.change.extend({ updated_at: time });
@@ -48,10 +44,8 @@ export function githubRepository(server: Server, address: RepositoryAddress): Fo
     row: z.ZodType<Row>,
     since: Date,
   ): Promise<Row[]> {
-    const fromMs = since.getTime() - LAG_MS;
-    const roundedDown = new Date(fromMs - (fromMs % FEED_STEP_MS)).toISOString();
-    const rows = await list(path, { ...query, since: roundedDown }, row);
-    return rows.filter((each) => each.updated_at.getTime() >= fromMs);
+    const { asked, isWanted } = changesSince(since);
+    return (await list(path, { ...query, since: asked }, row)).filter(isWanted);
   }
 
   /** `permission` gives a maintainer as `write`, and one who triages as `read`. Only an App's login has brackets. */

@@ -44,16 +44,14 @@ async function addTrouble(registry: Registry, { config, db }: Context): Promise<
     SELECT count(DISTINCT "itemId")::int AS held FROM (${SET_ASIDE}) s`;
   gauge(registry, "items_set_aside", "Items with an event set aside, or a step that keeps failing").set(held);
 
-  const age = gauge(
-    registry,
-    "poll_age_seconds",
-    "Since the last complete poll that read the forge's clock",
-    "project",
-  );
+  const age = gauge(registry, "poll_age_seconds", "Since the time up to which its changes have been read", "project");
+  const feeds = new Map((await db.feed.findMany()).map(({ forge, readAt }) => [forge, readAt?.getTime()]));
   for (const repository of await db.repository.findMany()) {
-    const { project, polledAt } = repository;
-    if (polledAt && projectOf(config, repository))
-      age.set({ project }, Math.max(Date.now() - polledAt.getTime(), 0) / 1000);
+    const { project, forge, polledAt, dueAt } = repository;
+    if (!polledAt || !projectOf(config, repository)) continue;
+    // The feed vouches for a repository until that falls due.
+    const vouchedMs = Math.min(feeds.get(forge) ?? 0, dueAt?.getTime() ?? Number.POSITIVE_INFINITY);
+    age.set({ project }, Math.max(Date.now() - Math.max(polledAt.getTime(), vouchedMs), 0) / 1000);
   }
 }
 

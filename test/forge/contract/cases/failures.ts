@@ -20,6 +20,7 @@ async function lookupsOf({ forge, facts, remote, base, began, sharedIssue, share
     findRepositoryById: () => forge.findRepositoryById(facts),
     hasBranch: () => remote.hasBranch(base),
     listChanges: () => remote.listChanges(began),
+    ...(forge.readFeed && { readFeed: () => forge.readFeed([facts], began) }),
     findIssue: () => remote.findIssue(issue),
     findOwnIssues: () => remote.findOwnIssues(began),
     findTimeline: () => remote.findTimeline(issue),
@@ -117,7 +118,7 @@ export function failureCases() {
   test("a repository that the bot can no longer see is gone, but what is in it is unknown", async (scene) => {
     for (const [name, lookUp] of await lookupsOf(scene)) {
       // An App's tokens come from routes that are not the repository's.
-      const outcome = scene.wire.failing(404, lookUp, ({ path }) => /\/repos(itories)?\//.test(path));
+      const outcome = scene.wire.failing(404, lookUp, ({ path }) => /\/repos(itories)?\/|\/issues\?/.test(path));
       if (name.startsWith("findRepository")) expect(await outcome, name).toBeNull();
       else await expect(outcome, name).rejects.toSatisfy(isFault);
     }

@@ -41,7 +41,7 @@ export function paged({ hub, repo, query, url, responseHeaders }, items, { tells
   ].filter(Boolean);
   const toLink = ([relation, number]) => {
     const target = new URL(url);
-    target.pathname = target.pathname.replace(/\/repos\/[^/]+\/[^/]+/, `/repositories/${repo.id}`);
+    if (repo) target.pathname = target.pathname.replace(/\/repos\/[^/]+\/[^/]+/, `/repositories/${repo.id}`);
     target.searchParams.set("page", number);
     return `<${target}>; rel="${relation}"`;
   };

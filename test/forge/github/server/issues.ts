@@ -1,4 +1,4 @@
-import { actsAs, canSee } from "./access.ts";
+import { actsAs, canSee, hasRole, notAccessible } from "./access.ts";
 import { announce } from "./hooks.ts";
 import { created, found, invalid, limitLength, ordered, paged, refuse, Reply } from "./http.ts";
 import { fullPullView, reopenBranches } from "./pull-branches.ts";
@@ -147,6 +147,22 @@ function listIssues(request) {
 
 const allIssues = (hub) => hub.repos.flatMap((repo) => repo.issues);
 
+/** The description does not enable this route for Apps. */
+function listOwnIssues(request) {
+  const { hub, caller, query } = request;
+  if (caller.installation) notAccessible(caller);
+  if (!caller.user) refuse(401, "Requires authentication");
+  if (query.filter !== "all") throw new Error("This server models only the filter `all`.");
+  const { state = "open" } = query;
+  const issues = allIssues(hub)
+    .filter(({ repo }) => hasRole(repo, caller.user, "read") && canSee(caller, repo))
+    .filter((issue) => (issue.pull || issue.repo.has_issues) && ["all", issue.state].includes(state));
+  return paged(request, ordered(issues, query, "desc"), { tellsLast: false }).map((issue) => ({
+    ...issueView(issue),
+    repository: repositoryView(issue.repo),
+  }));
+}
+
 export function deleteIssue(issue) {
   const { repo } = issue;
   announceChange(issue, repo.owner, "deleted");
@@ -173,6 +189,7 @@ export function transferIssue(issue, target) {
 }
 
 export const issueRoutes = {
+  "GET /issues": listOwnIssues,
   "GET ~/issues": listIssues,
   "GET ~/issues/{issue_number}": (request) => issueView(issueOf(request)),
   "POST ~/issues"(request) {
