@@ -4,6 +4,10 @@ for folder in "$run/objects" "$run/objects/pack" "$run/tips"; do
   if [ -e "$folder" ] && [ ! -d "$folder" ]; then rm -f "$folder"; fi
 done
 [ -d "$run/objects/pack" ] || { rm -rf "$run/tips"; exit 0; }
+# A fill that met a full disk or a cut connection leaves what it had written.
+for draft in "$run"/objects/pack/tmp_*; do
+  if [ -f "$draft" ]; then find "$draft" -mmin +60 -exec rm -f {} +; fi
+done
 
 list_tips() {
   ls -t "$run/tips" 2>/dev/null | head -n 20

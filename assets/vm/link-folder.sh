@@ -10,6 +10,12 @@ perl -MSocket -MFcntl -e 'for my $name (@ARGV) {
   socket(my $socket, AF_UNIX, SOCK_STREAM, 0) or die $!;
   fcntl($socket, F_SETFL, O_NONBLOCK);
   unlink $name if !connect($socket, pack_sockaddr_un($name)) && $!{ECONNREFUSED};
+}
+# A short folder is needed for seconds. An executor that is killed or cut off meanwhile leaves it behind.
+for my $short (glob "/tmp/forgehand-link.*") {
+  next unless lstat($short) && -d _ && -o _ && -M _ > 1 / 24;
+  unlink "$short/links";
+  rmdir $short;
 }' -- *
 short=$(mktemp -d /tmp/forgehand-link.XXXXXX)
 ln -s "$run" "$short/links"

@@ -1,10 +1,9 @@
 // A cache holds nothing that the forge or the store lacks, so a damaged one is thrown away and the step is tried again.
 import { existsSync } from "node:fs";
-import { readdir, rename, rm, stat } from "node:fs/promises";
-import { join } from "node:path";
+import { rename, rm } from "node:fs/promises";
 import { cut } from "@forgehand/shared/text";
 import { Fault } from "@forgehand/shared/fault";
-import { GIT_DEADLINE_MS, spawnGit } from "./spawn-git.ts";
+import { spawnGit } from "./spawn-git.ts";
 
 const MAX_IDS_CHECKED = 20;
 const COMPLAINT = /^(?:error|fatal): |^warning: .*(?:broken|corrupt|cannot be accessed)/;
@@ -75,16 +74,4 @@ export async function removeCache(cache: string): Promise<void> {
   const removeOld = () => rm(old, { recursive: true, force: true, maxRetries: 3 });
   await removeOld();
   if (existsSync(cache)) await rename(cache, old).then(removeOld);
-}
-
-/** A lock that a killed git left would stop refs from moving and packs from being merged, for good and in silence. */
-export async function removeStaleLocks(cache: string): Promise<void> {
-  for (const folder of ["", "objects", "objects/info", "refs/fetched"]) {
-    const names = await readdir(join(cache, folder)).catch(() => []);
-    for (const name of names.filter((each) => /\.(?:lock|new)$/.test(each))) {
-      const lock = join(cache, folder, name);
-      const since = (await stat(lock).catch(() => null))?.mtimeMs;
-      if (since !== undefined && Date.now() - since > GIT_DEADLINE_MS) await rm(lock, { force: true });
-    }
-  }
 }

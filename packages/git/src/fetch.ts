@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { Fault, isFault } from "@forgehand/shared/fault";
 import { shortDigest } from "./cache.ts";
 import { type Range, revisionsOf } from "./commits.ts";
-import { removeStaleLocks } from "./damage.ts";
+import { removeLeftoversIn } from "./leftovers.ts";
 import { hasCommit } from "./read.ts";
 import { git, gitFault, tryGit } from "./run-git.ts";
 import { type ForgeRemote, tryTransfer } from "./transfer.ts";
@@ -42,7 +42,7 @@ export function fetchPullHead(cache: string, remote: ForgeRemote, pull: number):
 async function fetchRef(cache: string, remote: ForgeRemote, wanted: string, signal?: AbortSignal): Promise<string> {
   // A ref of its own, so that fetches running side by side cannot lock each other out or read each other's tip.
   const ref = `refs/fetching/${randomUUID()}`;
-  await removeStaleLocks(cache);
+  await removeLeftoversIn(cache);
   const result = await tryTransfer(cache, remote, { command: FETCH, refspec: `${wanted}:${ref}`, signal });
   if (!result.ok && NO_SUCH_REF.test(result.stderr)) {
     throw new Fault("ref_missing", `${remote.url} has no ${wanted}.`, { remedy: "If it was deleted, restore it." });

@@ -1,5 +1,14 @@
 import { createHash, randomUUID } from "node:crypto";
-import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Fault } from "@forgehand/shared/fault";
@@ -55,6 +64,10 @@ export function holdsKey(file: string, hostKey: string): boolean {
 /** Other executors on this host may be reading the file. */
 export function writeKnownHosts(file: string, hostKey: string): void {
   const draft = join(clientFolder(), randomUUID());
-  writeFileSync(draft, `${HOST_ALIAS} ${hostKey}\n`);
-  renameSync(draft, file);
+  try {
+    writeFileSync(draft, `${HOST_ALIAS} ${hostKey}\n`);
+    renameSync(draft, file);
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }
