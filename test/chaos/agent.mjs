@@ -4,7 +4,7 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, write
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
-const journal = process.argv[2];
+const [journal, thinkingMs] = process.argv.slice(2);
 const { FORGEHAND_ROLE: role, FORGEHAND_RUN_ID: run, FORGEHAND_TASK, FORGEHAND_RESULT } = process.env;
 const { project, issue } = JSON.parse(readFileSync(FORGEHAND_TASK, "utf8"));
 const write = (entry) =>
@@ -34,7 +34,11 @@ const plan = () => ({
   milestones: [{ title: "Add the file", description: "One new file." }],
 });
 
+process.on("uncaughtExceptionMonitor", (error) => write({ error: error.message }));
 write({ run, notes: readFileSync(0, "utf8").match(/note-[\da-f]{8}/g) ?? [] });
 const result = { plan, review, implement: commit, repair: commit }[role]();
-for (let tick = 0; tick < 2_000 && existsSync(join(dirname(journal), `hold-${role}`)); tick++) await sleep(100);
+await sleep(Number(thinkingMs));
 writeFileSync(FORGEHAND_RESULT, JSON.stringify(result));
+const hold = join(dirname(journal), `hold-${role}`);
+if (existsSync(hold)) write({ isHeld: true });
+for (let tick = 0; tick < 2_000 && existsSync(hold); tick++) await sleep(100);

@@ -6,13 +6,14 @@ import { apiOf } from "../support/issue.ts";
 const MAX_PAGES = 200;
 
 /** Makes agent.mjs the world's agent, and returns the way to read its journal. */
-export function useJournallingAgent(world) {
+export function useJournallingAgent(world, thinkingMs = 0) {
   const journal = join(world.folder, "journal.jsonl");
   writeFileSync(journal, "");
   world.config.agents.script.command = [
     process.execPath,
     fileURLToPath(new URL("agent.mjs", import.meta.url)),
     journal,
+    String(thinkingMs),
   ];
   return () =>
     readFileSync(journal, "utf8")

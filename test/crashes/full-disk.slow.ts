@@ -1,13 +1,14 @@
-import { mkdirSync, rmSync, statfsSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { violationsIn } from "../chaos/checker.ts";
 import { gatherEvidence, useJournallingAgent } from "../chaos/evidence.ts";
 import { playOperator } from "../chaos/operator.ts";
+import { smallDiskAt } from "../chaos/small-disk.ts";
 import { until } from "../support/until.ts";
 import { test } from "../support/world.ts";
 
-const MOUNT = 'mount -t tmpfs -o size=160m none "$0" && exec "$@"';
+const MOUNT = 'mount -t tmpfs -o size=128m none "$0" && exec "$@"';
 
 /** Starts Forgehand in a mount namespace of its own, with its data folder on a small tmpfs. */
 async function upOnSmallDisk(world) {
@@ -15,28 +16,14 @@ async function upOnSmallDisk(world) {
   mkdirSync(mountPoint);
   world.config.dataDir = join(mountPoint, "data");
   world.wrapper = ["unshare", "--map-root-user", "--mount", "sh", "-c", MOUNT, mountPoint];
-  const root = `/proc/${(await world.up()).pid}/root`;
-  const path = join(root, mountPoint);
-  const ballast = join(path, "ballast");
-  return {
-    /** Called again, it takes whatever has been freed since. */
-    fill() {
-      const { bavail, bsize } = statfsSync(path);
-      try {
-        writeFileSync(ballast, Buffer.alloc((bavail + 1) * bsize), { flag: "a" });
-      } catch (error) {
-        if (error.code !== "ENOSPC") throw error;
-      }
-    },
-    free: () => rmSync(ballast),
-  };
+  return smallDiskAt(join(`/proc/${(await world.up()).pid}/root`, mountPoint));
 }
 
 async function onSmallDisk(world, story) {
   const journal = useJournallingAgent(world);
   const disk = await upOnSmallDisk(world);
   const ending = new AbortController();
-  const limit = setTimeout(() => ending.abort(), 300_000);
+  const limit = setTimeout(() => ending.abort(), 200_000);
   const playing = [];
   try {
     const home = { project: "demo", repository: world.repository };
@@ -74,38 +61,31 @@ test.concurrent("work goes on by itself after the embedded Postgres's disk was f
     const request = await creation();
     disk.fill();
     await request.pass();
-    play({ revises: true });
+    play({});
     await keptFullUntil(disk, "Postgres to refuse a write", () => /could not (extend|write)/.test(world.log()));
     disk.free();
   });
   expect(outcome).toEqual({ violations: [], recoveries: [] });
 });
 
-test.concurrent("a run that cannot be prepared on a full disk starts once there is room", async ({ world }) => {
-  const outcome = await onSmallDisk(world, async ({ disk, play }) => {
+test.concurrent("a run waits for room to start, and another to hand its commits in", async ({ world }) => {
+  const hold = join(world.folder, "hold-implement");
+  writeFileSync(hold, "");
+  const isReported = (text) => async () =>
+    (await world.api("/api/problems")).problems.some(({ message }) => message.includes(text));
+  const outcome = await onSmallDisk(world, async ({ disk, journal, play, started }) => {
     disk.fill();
-    play({ addsNote: true });
-    await keptFullUntil(disk, "the trouble to be reported", async () =>
-      (await world.api("/api/problems")).problems.some(({ message }) => message.includes("No space left")),
-    );
+    play({});
+    await keptFullUntil(disk, "the start's trouble to be reported", isReported("No space left"));
+    disk.free();
+
+    await started("plan");
+    await until("the agent's commit and result", () => journal().some((entry) => entry.isHeld));
+    expect((await world.api("/api/problems")).problems).toEqual([]);
+    disk.fill();
+    rmSync(hold);
+    await keptFullUntil(disk, "the end's trouble to be reported", isReported("disk is full"));
     disk.free();
   });
   expect(outcome).toEqual({ violations: [], recoveries: [] });
-});
-
-test.concurrent("a run that ends on a full disk hands its commits in once there is room", async ({ world }) => {
-  const hold = join(world.folder, "hold-implement");
-  writeFileSync(hold, "");
-  const outcome = await onSmallDisk(world, async ({ disk, journal, play, started }) => {
-    play({});
-    await started("plan");
-    await until("the agent's commit", () => journal().find((entry) => entry.file));
-    disk.fill();
-    rmSync(hold);
-    await keptFullUntil(disk, "the trouble to be reported", async () =>
-      (await world.api("/api/problems")).problems.some(({ message }) => message.includes("disk is full")),
-    );
-    disk.free();
-  });
-  expect(outcome.violations).toEqual([]);
 });
