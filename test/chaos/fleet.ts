@@ -3,35 +3,39 @@ import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { freePort } from "../support/until.ts";
 
-export const SERVICES = ["intake", "gate", "vm", "executor", "publisher", "board"];
+/** Every service is in two processes, and no process can see an item through by itself. */
+const LAYOUT = {
+  A: ["intake", "gate", "publisher", "board"],
+  B: ["intake", "vm", "executor", "publisher"],
+  C: ["gate", "vm", "executor", "board"],
+};
 
-/** Two processes of every service, as `{ service: [replica, replica] }`. A replica keeps its port across restarts. */
+/** A replica keeps its port across restarts. */
 export async function startFleet(world) {
-  const fleet = {};
-  for (const service of SERVICES) {
-    const ports = new Set();
-    while (ports.size < 2) ports.add(await freePort());
-    fleet[service] = [...ports].map((port, index) => ({
-      name: `${service} ${index + 1}`,
+  const fleet = [];
+  for (const [name, services] of Object.entries(LAYOUT)) {
+    const port = await freePort();
+    const replica = {
+      name,
+      services,
       process: null,
       async start() {
-        this.process = await world.serve([service], port, { TEST_KEEPS_CODE: "1" });
+        replica.process = await world.serve(services, port, { TEST_KEEPS_CODE: "1" });
       },
-    }));
-    await Promise.all(fleet[service].map((replica) => replica.start()));
+    };
+    fleet.push(replica);
   }
+  await Promise.all(fleet.map((replica) => replica.start()));
   return fleet;
 }
 
-/** Shares Gitea's webhooks among `targets`. Each entry of `fates` says how many copies of one delivery to pass on. */
+/** Shares Gitea's webhooks among `targets`. `copies` is asked how many of each delivery to pass on. */
 export async function startWebhookRelay() {
   let turn = 0;
   async function pass(incoming) {
     const body = await buffer(incoming);
     const headers = Object.entries(incoming.headers).filter(([name]) => /^(x-|content-type)/.test(name));
-    const fate = relay.fates.shift();
-    fate?.onDealt();
-    const copies = Array.from({ length: fate?.copies ?? 1 }, () => relay.targets[turn++ % relay.targets.length]);
+    const copies = Array.from({ length: relay.copies() }, () => relay.targets[turn++ % relay.targets.length]);
     const signal = AbortSignal.timeout(5_000);
     await Promise.all(copies.map((url) => fetch(url + incoming.url, { method: "POST", headers, body, signal })));
   }
@@ -44,7 +48,7 @@ export async function startWebhookRelay() {
   const relay = {
     port: server.address().port,
     targets: [],
-    fates: [],
+    copies: () => 1,
     close() {
       server.closeAllConnections();
       server.close();

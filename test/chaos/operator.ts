@@ -3,13 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { apiOf } from "../support/issue.ts";
 import { identityOf, revOf } from "./checker.ts";
 
-const LOOK_EVERY_MS = 600;
-
 /**
  * Opens an issue and sees it through, going only by what the forge shows. `habits` may have `revises`, `approvesLate`,
  * `approvesTwice`, `addsNote`, `givesFeedback` and `addsLastWord`. It gives up when `signal` aborts.
  */
-export async function playOperator(world, home, habits, signal) {
+export async function playOperator(world, home, habits, signal, lookEveryMs = 600) {
   const issue = await world.assignedIssue({}, "operator", home);
   const api = apiOf("operator");
   const repo = `/repos/${home.repository.fullName}`;
@@ -63,16 +61,17 @@ export async function playOperator(world, home, habits, signal) {
     for (const comment of comments.filter((each) => !handled.has(identityOf(each)))) {
       const rev = revOf({ ...comment, byBot: true });
       const ready = /Pull request \[#(\d+)\]\S+ is ready for review/.exec(comment.body)?.[1];
+      const unblock = /`(vm ready \w+)`/.exec(comment.body)?.[1];
       if (identityOf(comment) === "status") continue;
       if (rev) await answer(comment, rev);
       else if (ready && !(await merge(ready))) continue;
-      else if (comment.body.includes("`vm ready local`")) {
+      else if (unblock) {
         life.recoveries.push(comment.body);
-        await issue.say("vm ready local");
+        await issue.say(unblock);
       }
       handled.add(identityOf(comment));
     }
-    await sleep(LOOK_EVERY_MS);
+    await sleep(lookEveryMs);
   }
   return life;
 }

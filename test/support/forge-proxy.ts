@@ -9,6 +9,7 @@ const KINDS = {
   "create issue": /^POST .*\/issues$/,
   "create comment": /^POST .*\/issues\/\d+\/comments$/,
   "edit comment": /^PATCH .*\/issues\/comments\/\d+$/,
+  react: /^POST .*\/reactions$/,
   download: /^GET \/attachments\//,
   "list comments": /^GET .*\/issues\/\d+\/comments$/,
   "close issue": /^PATCH .*\/issues\/\d+$/,
@@ -39,6 +40,7 @@ export async function startForgeProxy(target) {
       authorization: headers.authorization,
       text: body.toString(),
       at: Date.now(),
+      fromPort: incoming.socket.remotePort,
       /** Lets Gitea act on it, and tells Forgehand nothing. */
       async forward() {
         const [response] = await once(
