@@ -75,6 +75,8 @@ $SIG{CHLD} = 'DEFAULT';
 exit $code if $leaves_daemons && defined $code;
 
 signal_all('TERM');
+# As a rule only the bridge is left, which ends at once.
+for (1 .. 10) { select undef, undef, undef, $PAUSE_SECONDS / 10 if is_anything_left() }
 my $grace_rounds = $GRACE_SECONDS / $PAUSE_SECONDS;
 # Another user's process, as sudo leaves one, cannot be ended, so even the killing has a bound.
 for my $round (1 .. $grace_rounds + 100) {

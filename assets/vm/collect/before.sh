@@ -37,10 +37,10 @@ note_workspace() (
 compare_with_before() (
   # shellcheck disable=SC2031 # It is meant for this subshell only.
   export GIT_DIR="$before"
-  rm -f "$before/index.lock"
+  if [ -e "$before/index.lock" ]; then rm -f "$before/index.lock"; fi
   git update-index -q --ignore-submodules --refresh >/dev/null || [ $? -eq 1 ]
   git diff-files --ignore-submodules --name-only >"$own/touched"
-  git ls-files | except "$own/touched" >"$own/untouched"
+  if [ -s "$own/touched" ]; then git ls-files | except "$own/touched"; else git ls-files; fi >"$own/untouched"
   if [ -s "$before/deleted" ]; then
     export GIT_INDEX_FILE="$own/start-index"
     git read-tree "$start"
@@ -51,6 +51,8 @@ compare_with_before() (
 # Lists in `by-setup` the tracked files whose changes by setup are no part of the work. A commit of nothing but such
 # changes is meant, as when a lock file had fallen behind.
 list_changes_by_setup() {
+  : >"$own/by-setup"
+  [ -s "$before/changed" ] || return 0
   : >"$own/meant"
   among "$own/untouched" <"$before/changed" >"$own/setups-alone"
   if [ -s "$own/setups-alone" ]; then
@@ -65,6 +67,7 @@ list_changes_by_setup() {
 # Takes setup's lines out of the files that both it and the agent changed, if they are other lines than the agent's.
 # A lock file is only right as a whole.
 separate_from_setup() {
+  [ -s "$before/changed" ] || return 0
   among "$own/touched" <"$before/changed" | grep -Eiv '(^|[/._-])(lock|lockfile|sum|shrinkwrap)($|\.)' >"$own/shared" || return 0
   GIT_DIR=$before git ls-files --stage >"$own/after-setup"
   printf '%s\n' "$before/objects" >>"$own/objects/info/alternates"

@@ -1,19 +1,33 @@
 # Forgehand reads a workspace through repositories of its own, so nothing that was done to `.git` changes what it finds.
-# Lists of paths have one a line, quoted as git quotes them.
+# Lists of paths have one a line, quoted as git quotes them. Most are empty in most runs, and a pull request waits for every
+# process that is started here, so each step first asks the shell whether it has anything to do.
 
 export LC_ALL=C GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_WORK_TREE="$workspace" GIT_LITERAL_PATHSPECS=1
 before=$out/before
 own=$out/collecting
-tab=$(printf '\t')
+tab='	'
+newline='
+'
+
+# As `cat`, for a few lines, without a process.
+print_lines() {
+  while IFS= read -r line || [ -n "$line" ]; do printf '%s\n' "$line"; done <"$1"
+}
+
+# copy_list FROM TO
+copy_list() {
+  if [ -s "$1" ]; then cp "$1" "$2"; else : >"$2"; fi
+}
 
 # new_repository FOLDER: it has the commits up to `start`, and the settings that the checkout was made with.
 new_repository() {
-  rm -rf "$1"
+  if [ -e "$1" ] || [ -L "$1" ]; then rm -rf "$1"; fi
   mkdir -p "$1/objects/info" "$1/objects/pack" "$1/refs" "$1/info"
   echo "$start" >"$1/HEAD"
-  printf '%s\n' "$given/objects" | cat "$given/git-alternates" - >"$1/objects/info/alternates"
-  printf '[core]\n\tquotePath = false\n\tprotectHFS = true\n\tsafecrlf = false\n' | cat "$given/git-config" - >"$1/config"
-  cp "$given/git-attributes" "$1/info/attributes"
+  { print_lines "$given/git-alternates" && printf '%s\n' "$given/objects"; } >"$1/objects/info/alternates"
+  print_lines "$given/git-config" >"$1/config"
+  printf '[core]\n\tquotePath = false\n\tprotectHFS = true\n\tsafecrlf = false\n' >>"$1/config"
+  copy_list "$given/git-attributes" "$1/info/attributes"
 }
 
 # Has a repository take files byte for byte, whatever `.gitattributes` says. Only those of LFS still become pointers.
@@ -47,8 +61,9 @@ as_patterns() {
 # Git does not look into a repository within this one, unless the index has a file there. `git add` drops that again.
 open_nested_repositories() {
   for depth in 1 2 3 4 5 6 7 8; do
-    nested=$(git "$@" ls-files --others --exclude-standard | sed -n 's|/\("\{0,1\}\)$|/.forgehand-none\1|p')
-    [ -n "$nested" ] || return 0
+    others=$(git "$@" ls-files --others --exclude-standard) || true
+    case $others$newline in */"$newline"* | */\""$newline"*) ;; *) return 0 ;; esac
+    nested=$(printf '%s\n' "$others" | sed -n 's|/\("\{0,1\}\)$|/.forgehand-none\1|p')
     empty=$(git hash-object -w --stdin </dev/null)
     printf '%s\n' "$nested" | sed "s/^/100644 $empty$tab/" | git update-index --index-info
   done

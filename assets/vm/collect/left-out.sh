@@ -5,9 +5,17 @@ name() {
   sed "s/^/$1$tab/" >>"$own/left-out"
 }
 
+# False if the index has every file and folder, all could be read, and setup made none.
+may_lack_files() {
+  [ -s "$before/made" ] || [ -n "$(git ls-files --others --directory "$@" 2>&1)" ]
+}
+
 name_other_files() {
-  git ls-files >"$own/taken"
+  may_lack_files || return 0
   list_ignored | except "$before/ignored" | name ignored
+  may_lack_files --exclude-standard || return 0
+
+  git ls-files >"$own/taken"
   {
     GIT_DIR=$before git diff-files --ignore-submodules --diff-filter=d --name-only | among "$before/made"
     GIT_DIR=$before git ls-files --others --exclude-standard | grep -v '/"\{0,1\}$' || true
@@ -33,9 +41,12 @@ name_if_apart() {
 }
 
 name_other_commits() {
-  git for-each-ref --no-merged "$head" --format='%(objectname) %(refname:short)' refs/heads >"$own/branches"
-  while read -r commit branch; do name_if_apart branch "$branch" "$commit"; done <"$own/branches"
+  if has_branches_beside_head; then
+    git for-each-ref --no-merged "$head" --format='%(objectname) %(refname:short)' refs/heads >"$own/branches"
+    while read -r commit branch; do name_if_apart branch "$branch" "$commit"; done <"$own/branches"
+  fi
   # Only the reflog remembers commits that were made on no branch.
+  grep -qs 'checkout: moving from' .git/logs/HEAD || return 0
   left=$(sed -n 's/.*checkout: moving from \([0-9a-f]\{40,64\}\) to .*/\1/p' .git/logs/HEAD 2>/dev/null | sort -u | head -n 20)
   for commit in $left; do
     if take_commit "$commit" && [ -z "$(git for-each-ref --contains "$commit" refs/heads)" ]; then

@@ -36,6 +36,7 @@ list_if_adrift() {
 }
 
 name_changed_submodules() {
+  [ -f "$given/submodules" ] || return 0
   {
     in_submodules describe_submodule | except "$before/submodules" | cut -f 2-
     in_submodules list_if_adrift

@@ -1,7 +1,9 @@
 # Commits what the agent left uncommitted, and bundles everything since the base. No bundle means nothing was added.
 # It changes nothing in the workspace but permissions, so it can be repeated.
 
-rm -rf "$out/bundle" "$out/bundle.lock" "$out/left-out"
+for left in "$out/bundle" "$out/bundle.lock" "$out/left-out"; do
+  if [ -e "$left" ] || [ -L "$left" ]; then rm -rf "$left"; fi
+done
 if [ -f "$out/step" ]; then
   case $(head -c 20 "$out/step") in start* | install* | setup* | missing*) exit 0 ;; esac
 fi
@@ -18,21 +20,22 @@ new_repository "$own"
 export GIT_DIR="$own"
 : >"$own/left-out"
 make_readable
+compare_with_before &
+comparing=$!
 take_history
+wait "$comparing"
 take_files
 move_to_newest_work
 take_stashes
-
-# Commits up to `start` may be published already, so a rewritten history becomes one commit on top of them.
-parent=$head
-if ! is_ancestor "$start" "$head" || has_passing_submodule; then parent=$start; fi
 name_other_commits
 name_changed_submodules
-head=$parent
-if [ "$tree" != "$(tree_of "$head")" ]; then head=$(commit_on "$head"); fi
+
+# Commits up to `start` may be published already, so a rewritten history becomes one commit on top of them.
+if ! builds_on_start || has_passing_submodule; then head=$start head_tree=$(tree_of "$start"); fi
+if [ "$tree" != "$head_tree" ]; then head=$(commit_on "$head"); fi
 
 if [ "$head" != "$start" ]; then
-  git update-ref refs/forgehand/work "$head"
+  printf '%s refs/forgehand/work\n' "$head" >>"$own/packed-refs"
   git bundle create --quiet "$out/bundle" "$base..refs/forgehand/work"
 fi
 mv "$own/left-out" "$out/left-out"
