@@ -1,14 +1,42 @@
 // Commits travel between a VM, the store and a cache as git bundles: a header of refs, an empty line, and a pack.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Work } from "@forgehand/shared/domain";
 import { Fault } from "@forgehand/shared/fault";
 import { type Range, revisionsOf } from "./commits.ts";
 import { formatOf } from "./format.ts";
 import { gitBytes } from "./objects.ts";
 import { askGit, git } from "./run-git.ts";
+import type { GitResult } from "./spawn-git.ts";
 
 const WORK_REF = "refs/forgehand/work";
 
 const SIGNATURES = { sha1: "# v2 git bundle", sha256: "# v3 git bundle\n@object-format=sha256" };
+
+const MAX_REMEMBERED = 200;
+
+type Imported = Pick<Work, "base" | "head">;
+
+/** The pack that each of this process's latest imports made, once it had passed every check. */
+const packs = new Map<string, string>();
+const keyOf = (cache: string, { base, head }: Imported) => `${cache} ${base} ${head}`;
+
+/**
+ * True if this process has imported and checked that very work, so that the cache has it and its base. An id stands for
+ * its content, so a second check could find nothing new. A cache that was deleted or repacked has lost the pack.
+ */
+export function isImported(cache: string, work: Imported): boolean {
+  const pack = packs.get(keyOf(cache, work));
+  return pack !== undefined && existsSync(pack);
+}
+
+/** `said` is the output of `index-pack`, which begins with the pack's name. */
+function remember(cache: string, work: Imported, said: string): void {
+  const name = /^pack\t([0-9a-f]+)/.exec(said)?.[1];
+  if (name) packs.set(keyOf(cache, work), join(cache, "objects", "pack", `pack-${name}.pack`));
+  const [oldest] = packs.keys();
+  if (oldest && packs.size > MAX_REMEMBERED) packs.delete(oldest);
+}
 
 const unusable = (why: string) => new Fault("bad_bundle", `The agent's commits cannot be used: ${why}.`);
 
@@ -37,11 +65,7 @@ export function headOfBundle(bundle: Buffer): string {
  * Adds a bundle's commits to a cache that has their base. The bundle comes from an agent's machine, so its objects are
  * checked and its refs ignored. (`git bundle verify` passes a truncated bundle.)
  */
-export async function importBundle(
-  cache: string,
-  bundle: Uint8Array,
-  { base, head }: Pick<Work, "base" | "head">,
-): Promise<void> {
+export async function importBundle(cache: string, bundle: Uint8Array, { base, head }: Imported): Promise<void> {
   if ((await tryImport(cache, bundle, base, head)) === null) return;
   // To refuse a bundle is to give up its work, so first make sure that the cache is not to blame.
   await git(cache, ["rev-list", "--quiet", "--objects", base]);
@@ -51,16 +75,16 @@ export async function importBundle(
 
 /** What git has against the bundle, if anything. */
 async function tryImport(cache: string, bundle: Uint8Array, base: string, head: string): Promise<string | null> {
-  async function complaintOf(args: string[], input?: Uint8Array): Promise<string | null> {
-    const result = await askGit(cache, args, { input });
-    return result.ok ? null : result.stderr.trim().slice(-300);
-  }
-  const pack = bundle.subarray(headerEnd(bundle) + 2);
-  const damage = await complaintOf(["index-pack", "--stdin", "--fix-thin", "--strict"], pack);
-  if (damage !== null) return damage;
-  const [gap, unrelated] = await Promise.all([
-    complaintOf(["rev-list", "--quiet", "--objects", "--end-of-options", `${head}^{commit}`, `^${base}`]),
-    complaintOf(["merge-base", "--is-ancestor", "--end-of-options", base, head]),
+  const complaintIn = ({ stderr }: GitResult) => stderr.trim().slice(-300);
+  const input = bundle.subarray(headerEnd(bundle) + 2);
+  const indexed = await askGit(cache, ["index-pack", "--stdin", "--fix-thin", "--strict"], { input });
+  if (!indexed.ok) return complaintIn(indexed);
+  const [whole, related] = await Promise.all([
+    askGit(cache, ["rev-list", "--quiet", "--objects", "--end-of-options", `${head}^{commit}`, `^${base}`]),
+    askGit(cache, ["merge-base", "--is-ancestor", "--end-of-options", base, head]),
   ]);
-  return gap ?? (unrelated === null ? null : "they do not build on the base commit");
+  if (!whole.ok) return complaintIn(whole);
+  if (!related.ok) return "they do not build on the base commit";
+  remember(cache, { base, head }, indexed.stdout);
+  return null;
 }

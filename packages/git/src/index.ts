@@ -1,4 +1,4 @@
-export { bundleOf, headOfBundle, importBundle } from "./bundle.ts";
+export { bundleOf, headOfBundle, importBundle, isImported } from "./bundle.ts";
 export { cacheName, openCache, removeRetiredCaches } from "./cache.ts";
 export { type Commit, createCommitCleaner, listCommits, type Range, writeMerge } from "./commits.ts";
 export { type Committer, gitConfigOf, type Identity, identityOf, NOBODY } from "./committer.ts";

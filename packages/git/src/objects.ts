@@ -6,6 +6,8 @@ import { execGit } from "./spawn-git.ts";
 const MIB = 1024 * 1024;
 const MAX_OUTPUT_MIB = 128;
 const BATCH_BYTES = 16 * MIB;
+const SMALL_BYTES = MIB;
+const MAX_SMALL_OBJECTS = 1_000;
 
 /** As `git`, for output that is not text. Throws `too_large` rather than give a part of it. */
 export async function gitBytes(gitDir: string, args: string[], input = "", maxMib = MAX_OUTPUT_MIB): Promise<Buffer> {
@@ -45,10 +47,32 @@ function inBatches(objects: Sized[]): Sized[][] {
   return batches;
 }
 
-/** Each distinct object's id and content, a few in memory at a time. Throws `too_large` before reading any. */
+/** Most reads are small, and need no process to ask for sizes first. Null if this one is not, or if anything is amiss. */
+async function readSmall(cache: string, ids: string[], maxBytes: number): Promise<[string, Buffer][] | null> {
+  if (ids.length > MAX_SMALL_OBJECTS) return null;
+  const input = Buffer.from(linesOf(ids));
+  const { error, stdout, stderr } = await execGit(cache, ["cat-file", "--batch=%(objectsize)"], { input }, maxBytes);
+  if (error || stderr) return null;
+  const objects: [string, Buffer][] = [];
+  let at = 0;
+  for (const id of ids) {
+    const start = stdout.indexOf("\n", at) + 1;
+    const size = stdout.toString("latin1", at, start - 1);
+    if (!/^\d+$/.test(size)) return null;
+    objects.push([id, stdout.subarray(start, start + Number(size))]);
+    at = start + Number(size) + 1;
+  }
+  return at === stdout.length ? objects : null;
+}
+
+/** Each distinct object's id and content, a few in memory at a time. Throws `too_large` before giving any. */
 export async function* readObjects(cache: string, ids: string[], maxMib: number): AsyncGenerator<[string, Buffer]> {
   if (ids.length === 0) return;
-  const objects = await sizesOf(cache, [...new Set(ids)]);
+  const distinct = [...new Set(ids)];
+  const small = await readSmall(cache, distinct, Math.min(SMALL_BYTES, maxMib * MIB));
+  if (small) return yield* small;
+
+  const objects = await sizesOf(cache, distinct);
   if (objects.reduce((sum, { size }) => sum + size, 0) > maxMib * MIB)
     throw new Fault("too_large", `more than ${maxMib} MiB of content`);
   for (const batch of inBatches(objects)) {

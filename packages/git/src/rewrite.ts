@@ -1,5 +1,6 @@
 import { cut } from "@forgehand/shared/text";
 import {
+  type Commit,
   type CommitFields,
   createCommitCleaner,
   listCommits,
@@ -27,14 +28,19 @@ const asBot = (commit: CommitFields, bot: Committer): CommitFields => ({
  */
 export async function cleanCommits(cache: string, range: Range, secrets: string[], bot: Committer): Promise<string> {
   const cleaner = createCommitCleaner(secrets);
-  const [commits, unfetched] = await Promise.all([listCommits(cache, range), unfetchedIn(cache, range)]);
+  const isSettled = (commit: Commit) => {
+    const { author, committer } = asBot(commit, bot);
+    return !bot.key && author === commit.author && committer === commit.committer && cleaner.isClean(commit);
+  };
+  const commits = await listCommits(cache, range);
+  if (commits.every(isSettled)) return range.head;
+
+  const unfetched = await unfetchedIn(cache, range);
   const rewritten = new Map<string, string>();
   for (const commit of commits.filter(({ id }) => unfetched.has(id))) {
-    const own = asBot(commit, bot);
-    const isSettled = !bot.key && own.author === commit.author && own.committer === commit.committer;
-    if (isSettled && cleaner.isClean(commit) && !commit.parents.some((parent) => rewritten.has(parent))) continue;
+    if (isSettled(commit) && !commit.parents.some((parent) => rewritten.has(parent))) continue;
     const parents = commit.parents.map((parent) => rewritten.get(parent) ?? parent);
-    rewritten.set(commit.id, await writeCommit(cache, cleaner.clean({ ...own, parents }), bot.key));
+    rewritten.set(commit.id, await writeCommit(cache, cleaner.clean({ ...asBot(commit, bot), parents }), bot.key));
   }
   return rewritten.get(range.head) ?? range.head;
 }

@@ -28,15 +28,19 @@ export type Ending = {
 export async function recordEnd(job: Job, ending: Ending): Promise<NextTurn> {
   const { run, spec } = job;
   const { added = null, isGivenUp = false } = ending;
-  const usage = (await readRunSpend(job.db, run.id, "all")).usage ?? ending.usage ?? null;
+  const [spend, hosts, diff] = await Promise.all([
+    readRunSpend(job.db, run.id, "all"),
+    readRefusedHosts(job.db, run.id),
+    added && diffToShow(job, added.work),
+  ]);
+  const usage = spend.usage ?? ending.usage ?? null;
   const isFolderKept = !added && (await (isGivenUp ? isWorkAwaited(job) : holdsUncollectedWork(job)));
   const outcome = isFolderKept ? sayWhereKept(job, ending.outcome) : ending.outcome;
   const work = writes(spec.role) ? (added?.work ?? spec.from) : null;
   const hasWorked = ending.hasWorked || added !== null;
   const bundle = added && { itemId: run.itemId, head: added.work.head, content: new Uint8Array(added.bundle) };
-  const diff = added && (await diffToShow(job, added.work));
   const leftOut = ending.leftOut?.length ? ending.leftOut : undefined;
-  const refused = (await readRefusedHosts(job.db, run.id)).filter((host) => job.clean(host) === host);
+  const refused = hosts.filter((host) => job.clean(host) === host);
   const refusedHosts = refused.length > 0 ? refused : undefined;
   const read = ending.read?.length ? ending.read : undefined;
   const end = { run: run.number, role: spec.role, outcome, work, leftOut, refusedHosts, read, usage, hasWorked };

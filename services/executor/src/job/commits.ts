@@ -12,6 +12,7 @@ import {
   hasCommit,
   headOfBundle,
   importBundle,
+  isImported,
   mergeBases,
   openCache,
   withBackoff,
@@ -48,6 +49,7 @@ async function fetchBase(job: Job, cache: string, known: string | null | undefin
 /** Gives the base of the item's own work. */
 async function fetchWork(job: Job, cache: string, knownBase: string | null): Promise<string> {
   const { from } = job.spec;
+  if (from && isImported(cache, from)) return from.base;
   const base = await fetchBase(job, cache, from?.base ?? knownBase ?? job.config.replay?.base);
   if (from && from.head !== base) await importStored(job, cache, from);
   return base;
