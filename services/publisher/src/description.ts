@@ -1,5 +1,5 @@
 import { kindOf } from "@forgehand/config";
-import { readConventions } from "@forgehand/forges/conventions";
+import { readTemplate } from "@forgehand/forges/conventions";
 import { FORGE_KINDS } from "@forgehand/forges/registry";
 import type { EffectOf } from "@forgehand/shared/domain";
 import { fillTemplate } from "./fill-template.ts";
@@ -11,7 +11,7 @@ export async function descriptionOf(job: Job, effect: EffectOf<"pull.publish">):
   const { body, parts, work } = effect;
   if (!parts) return body;
   const at = { cache: await cacheWith(job, effect), commit: work.base };
-  const { pullRequestTemplate } = await readConventions(kindOf(FORGE_KINDS, job.forge.config), at);
+  const pullRequestTemplate = await readTemplate(kindOf(FORGE_KINDS, job.forge.config), at);
   if (!pullRequestTemplate) return body;
   // Secrets go first, since quoting would break up one that has several lines.
   return [parts.lead, fillTemplate(pullRequestTemplate, job.redact(parts.summary)), "---", parts.record].join("\n\n");

@@ -1,9 +1,9 @@
-import { findLfsOnForge, type GitRemote, type LfsContent, storedLfs, uploadLfs } from "@forgehand/git";
+import { findLfsOnForge, type GitRemote, type LfsContent, storedLfs } from "@forgehand/git";
 import type { Job } from "./job.ts";
 import type { LfsObjects } from "./policy/lfs.ts";
 
-/** The LFS objects of one push. `upload` sends exactly those that the policy was given to check. */
-export function lfsOfPush(job: Job, remote: GitRemote): LfsObjects & { upload(): Promise<void> } {
+/** The LFS objects of one push. `checked` has exactly those that the policy was given, and no others may be sent. */
+export function lfsOfPush(job: Job, remote: Promise<GitRemote>): LfsObjects & { checked: LfsContent[] } {
   const { signal } = job.lease;
   const checked: LfsContent[] = [];
   return {
@@ -12,7 +12,7 @@ export function lfsOfPush(job: Job, remote: GitRemote): LfsObjects & { upload():
       checked.push(...objects);
       return objects;
     },
-    onForge: (pointers) => findLfsOnForge(remote, pointers, signal),
-    upload: () => uploadLfs(remote, checked, signal),
+    onForge: async (pointers) => findLfsOnForge(await remote, pointers, signal),
+    checked,
   };
 }

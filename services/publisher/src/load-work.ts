@@ -7,40 +7,53 @@ import {
   type ForgeRemote,
   hasCommit,
   importBundle,
+  isImported,
   openCache,
   withBackoff,
 } from "@forgehand/git";
 import type { Job, Outcome } from "./job.ts";
 
 export type LocalCopy = { cache: string; remote: ForgeRemote };
+type Loaded = { base: string; work: Work };
 
 export async function gitRemoteOf({ context, forge }: Job, located: RepositoryAddress): Promise<ForgeRemote> {
   return withBackoff(context, forge.config.name, await forge.repository(located).git());
 }
 
 /** Brings the work from the store, or the forge, into the cache, where git can read it. */
-export async function loadWork(job: Job, { base, work }: { base: string; work: Work }): Promise<LocalCopy> {
+export async function loadWork(job: Job, loaded: Loaded): Promise<LocalCopy> {
+  const locating = locateRemote(job);
+  const [cache, remote] = await Promise.all([loadCommits(job, loaded, locating), locating]);
+  return { cache, remote };
+}
+
+/** Where to fetch and push, by the repository's name as it is now. */
+export async function locateRemote(job: Job): Promise<ForgeRemote> {
+  const facts = await locate(job.forge, job.repository);
+  if (facts.obstacle) throw new Fault("push_refused", facts.obstacle);
+  return gitRemoteOf(job, facts);
+}
+
+/** Gives the cache. It waits for the remote only if it has to fetch. */
+export async function loadCommits(job: Job, { base, work }: Loaded, remote: Promise<ForgeRemote>): Promise<string> {
   const { db, config } = job.context;
   const cache = await openCache(config.dataDir, job.repository);
-  const [facts, hasBase, bundle] = await Promise.all([
-    locate(job.forge, job.repository),
+  if (isImported(cache, work)) return cache;
+  const [hasBase, bundle] = await Promise.all([
     hasCommit(cache, work.base),
     isForgeHead(work)
       ? null
       : db.bundle.findUniqueOrThrow({ where: { itemId_head: { itemId: job.itemId, head: work.head } } }),
   ]);
-  if (facts.obstacle) throw new Fault("push_refused", facts.obstacle);
-  const remote = await gitRemoteOf(job, facts);
-
-  if (!hasBase) await fetchBaseCommit(cache, remote, base, work.base);
+  if (!hasBase) await fetchBaseCommit(cache, await remote, base, work.base);
   if (bundle) await importBundle(cache, bundle.content, work);
-  return { cache, remote };
+  return cache;
 }
 
 /** The cache, for reading work that has been pushed. Another process may have made the push. */
-export async function cacheWith(job: Job, pushed: { base: string; work: Work }): Promise<string> {
+export async function cacheWith(job: Job, pushed: Loaded): Promise<string> {
   const cache = await openCache(job.context.config.dataDir, job.repository);
-  if (!(await hasCommit(cache, pushed.work.head))) await loadWork(job, pushed);
+  if (!isImported(cache, pushed.work) && !(await hasCommit(cache, pushed.work.head))) await loadWork(job, pushed);
   return cache;
 }
 

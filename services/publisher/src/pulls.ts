@@ -1,5 +1,6 @@
 import type { EffectOf, Pull } from "@forgehand/shared/domain";
 import { explain, Fault, isFault } from "@forgehand/shared/fault";
+import { allInOrder } from "@forgehand/shared/promises";
 import { happened } from "@forgehand/db";
 import { testsIn } from "./changed-tests.ts";
 import { cleanTitle } from "./clean.ts";
@@ -8,7 +9,7 @@ import { descriptionOf } from "./description.ts";
 import { ensure, removeAll } from "./ensure.ts";
 import { isUnrecorded, reportFound } from "./unrecorded-pulls.ts";
 import { isPersonsPull, type Job, type Outcome } from "./job.ts";
-import { pushWork } from "./push.ts";
+import { preparePush } from "./push.ts";
 import { outsideReviewerOf } from "./reviews.ts";
 import { reportStaleWorkflows } from "./stale-workflows.ts";
 
@@ -46,11 +47,15 @@ async function createPull(job: Job, { branch, base, title, draft }: Publication,
 /** One pull request for the branch, ever. One that exists is adopted, whether it is open, closed or merged. */
 async function ensurePull(job: Job, effect: Publication): Promise<Outcome> {
   let { body } = effect;
+  // A first try all but surely pushes, so the work is judged during the lookup. That writes nothing.
+  const { sentAt, withdrawnAt } = job.row;
+  const early = sentAt || withdrawnAt || job.lease.failures > 0 ? null : preparePush(job, effect);
+  const earlyIsOver = Promise.allSettled([early]);
   const pull = await ensure(job, {
-    find: () => findPulls(job, effect),
+    find: () => findPulls(job, effect).finally(() => earlyIsOver),
     async prepare() {
-      await pushWork(job, effect);
-      body = await descriptionOf(job, effect);
+      const push = await (early ?? preparePush(job, effect));
+      [, body] = await allInOrder([push(), descriptionOf(job, effect)]);
     },
     create: () =>
       createPull(job, effect, body).catch((error: unknown) => {

@@ -22,3 +22,7 @@ export async function readConventions(kind: ForgeKind, at: Commit): Promise<Conv
     commitTitles: titles.split("\n").flatMap((title) => (title ? cut(title, MAX_TITLE_LENGTH) : [])),
   };
 }
+
+export async function readTemplate(kind: ForgeKind, at: Commit): Promise<string | null> {
+  return findTemplate(at, await listUsualFolders(at, kind.templateFolders));
+}

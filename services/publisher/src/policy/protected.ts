@@ -46,7 +46,16 @@ export type Protection = {
   expectedIn(folder: string): boolean;
 };
 
+/** Compiling takes longer than all the matching of a usual push. A project's list lasts as long as its configuration. */
+const compiled = new WeakMap<string[], Protection>();
+
 export function protectionOf(projectGlobs: string[]): Protection {
+  const protection = compiled.get(projectGlobs) ?? compile(projectGlobs);
+  compiled.set(projectGlobs, protection);
+  return protection;
+}
+
+function compile(projectGlobs: string[]): Protection {
   const globs = compileGlobs([...BUILT_IN, ...projectGlobs].map(foldLetters));
   // Folding changes the length of a name such as "ß", which `?` counts.
   const asWritten = compileGlobs(projectGlobs);
