@@ -144,6 +144,8 @@ export type Feed = {
 
 export type RepositoryFacts = RepositoryAddress & {
   defaultBranch: string;
+  /** True if the forge says that the repository has commits, and so its default branch. Not every forge does. */
+  hasCommits: boolean;
   /** What the forge tells people to clone. Forgehand may reach it at another address. */
   cloneUrls: string[];
   /** Why no pull request can be made there, with the remedy. */

@@ -74,6 +74,7 @@ export function toFacts<Row extends RepositoryRow>(
     remoteId: String(row.id),
     fullName: row.full_name,
     defaultBranch: row.default_branch,
+    hasCommits: "empty" in row && row.empty === false,
     cloneUrls: [row.clone_url, row.ssh_url].flatMap((url) => url || []),
     obstacle: obstacleIn(row),
     readAt: clockOf(response),

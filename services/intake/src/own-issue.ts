@@ -11,6 +11,7 @@ import {
   sameLogin,
 } from "@forgehand/forges";
 import type { IssueSnapshot } from "@forgehand/shared/domain";
+import { allInOrder } from "@forgehand/shared/promises";
 import { firstMention, postsOn } from "./mentions.ts";
 import { isByPerson, standingReviewRequest } from "./persons-pull.ts";
 import type { StoredIssue } from "./stored-issue.ts";
@@ -36,7 +37,10 @@ type BaseState = Pick<IssueSnapshot, "base" | "obstacle">;
 export async function inspectRepository({ forge, project, repository }: SyncTarget): Promise<BaseState> {
   const facts = await locate(forge, repository);
   const base = project.base ?? facts.defaultBranch;
-  if (facts.obstacle || (await forge.repository(facts).hasBranch(base))) return { base, obstacle: facts.obstacle };
+  if (facts.obstacle) return { base, obstacle: facts.obstacle };
+  // A forge lets nobody delete the default branch.
+  const isKnown = base === facts.defaultBranch && facts.hasCommits;
+  if (isKnown || (await forge.repository(facts).hasBranch(base))) return { base, obstacle: null };
   return {
     base,
     obstacle: `The base branch \`${base}\` does not exist. Create it, or change the project's \`base\` setting.`,
@@ -84,7 +88,12 @@ export async function readOwnIssue(target: SyncTarget, stored: StoredIssue | nul
   const issue = found && request ? asRequested(found, request) : found;
 
   const people = peopleOf(target, identity, request);
-  const timeline = (issue && (await remote.findTimeline(target.issue))) ?? [];
+  // The timeline is read after the issue, so that it is no older. An issue that is handed over all but surely gets an item.
+  const [entries, inspected] = await allInOrder([
+    issue && remote.findTimeline(target.issue),
+    !stored && issue && isWork && isHandedOver(issue, identity) ? inspectRepository(target) : null,
+  ]);
+  const timeline = entries ?? [];
   if (stored) return { issue, timeline, startsAt: stored.startsAt, request, people, baseState: null };
   if (!issue) return null;
 
@@ -97,5 +106,6 @@ export async function readOwnIssue(target: SyncTarget, stored: StoredIssue | nul
   const mention = await firstMention(target, people, await postsOn(target, issue, timeline, people));
   const [first] = [handover, mention].filter((each) => each !== undefined).sort(byOrder);
   if (!first) return null;
-  return { issue, timeline, startsAt: first.order, request, people, baseState: await inspectRepository(target) };
+  const baseState = inspected ?? (await inspectRepository(target));
+  return { issue, timeline, startsAt: first.order, request, people, baseState };
 }
