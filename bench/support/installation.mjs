@@ -12,10 +12,10 @@ import { waitFor } from "./timing.mjs";
 export const BACKENDS = ["Redis", "Postgres"];
 
 const EXITED = `
-  SELECT substring(outcome::text FROM 'Exited at ([0-9]+)') AS at FROM "Run"
+  SELECT substring(outcome::text FROM 'Exited at ([0-9]+)') AS ms FROM "Run"
   WHERE role = $2 AND "itemId" IN (SELECT id FROM "Item" WHERE issue = $1)`;
 
-/** A Forgehand of a measure's own, with default settings. Change `config` before `start`. */
+/** A Forgehand of a measure's own, with default settings. Change `config` and `env` before `start`. */
 export async function install(lab, backend) {
   const folder = temporaryFolder(lab.defer);
   const database = await createDatabase(lab.postgresUrl, { migrated: false });
@@ -32,17 +32,17 @@ export async function install(lab, backend) {
     vms: { local: { kind: "local" } },
     projects: { demo: { forge: "main", repo: "operator/demo", vm: "local", agent: "script" } },
   };
+  const { PATH, HOME, NODE_EXTRA_CA_CERTS } = process.env;
+  const env = {
+    PATH,
+    HOME,
+    NODE_EXTRA_CA_CERTS,
+    DATABASE_URL: urls.database,
+    ...(urls.redis && { REDIS_URL: urls.redis }),
+  };
 
   async function start(...args) {
     writeFileSync(join(folder, "forgehand.yaml"), stringify(config));
-    const { PATH, HOME, NODE_EXTRA_CA_CERTS } = process.env;
-    const env = {
-      PATH,
-      HOME,
-      NODE_EXTRA_CA_CERTS,
-      DATABASE_URL: urls.database,
-      ...(urls.redis && { REDIS_URL: urls.redis }),
-    };
     const child = spawn(process.execPath, [lab.cli, ...args], { cwd: folder, env });
     const exited = once(child, "exit");
     const end = (signal) => child.kill(signal) && exited;
@@ -64,8 +64,8 @@ export async function install(lab, backend) {
   const sql = async (text, ...values) => (await pool.query(text, values)).rows;
   /** When the agent of that issue's run exited. */
   async function exitOf(issue, role) {
-    const [{ at }] = await sql(EXITED, issue, role);
-    return Number(at);
+    const [{ ms }] = await sql(EXITED, issue, role);
+    return Number(ms);
   }
-  return { backend, folder, urls, port, config, start, sql, exitOf };
+  return { backend, folder, urls, port, config, env, start, sql, exitOf };
 }
