@@ -79,7 +79,7 @@ test("with the board in its own process, an item is watched, asked about again, 
   const bull = await world.api("/queues/api/queues?activeQueue=executor&status=completed&jobsPerPage=100");
   expect(bull.queues).toHaveLength(9);
   const jobs = bull.queues.flatMap((queue) => queue.jobs.map(({ name }) => name));
-  expect(jobs).toContain("demo#1 run 3: next turn");
+  expect(jobs).toContain("demo#1 run 3: news from its VM");
   expect(jobs.filter((name) => !/^(demo#1|VM local)\b.*: /.test(name))).toEqual([]);
 
   await workers.stop();
