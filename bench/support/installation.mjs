@@ -41,7 +41,7 @@ export async function install(lab, backend) {
     ...(urls.redis && { REDIS_URL: urls.redis }),
   };
 
-  async function start(...args) {
+  async function startOn(ownPort, args) {
     writeFileSync(join(folder, "forgehand.yaml"), stringify(config));
     const child = spawn(process.execPath, [lab.cli, ...args], { cwd: folder, env });
     const exited = once(child, "exit");
@@ -54,12 +54,15 @@ export async function install(lab, backend) {
       "Forgehand to be ready",
       async () => {
         if (child.exitCode !== null) throw new Error(`forgehand ${args.join(" ")} exited:\n${output}`);
-        return (await fetch(`http://127.0.0.1:${port}/healthz`).catch(() => null))?.ok;
+        return (await fetch(`http://127.0.0.1:${ownPort}/healthz`).catch(() => null))?.ok;
       },
       100,
     );
     return { pid: child.pid, crash: () => end("SIGKILL"), stop: () => end("SIGTERM") };
   }
+
+  const start = (...args) => startOn(port, args);
+  const serve = (services, ownPort) => startOn(ownPort, ["serve", ...services, "--port", String(ownPort)]);
 
   const sql = async (text, ...values) => (await pool.query(text, values)).rows;
   /** When the agent of that issue's run exited. */
@@ -67,5 +70,5 @@ export async function install(lab, backend) {
     const [{ ms }] = await sql(EXITED, issue, role);
     return Number(ms);
   }
-  return { backend, folder, urls, port, config, env, start, sql, exitOf };
+  return { backend, folder, urls, port, config, env, start, serve, sql, exitOf };
 }
