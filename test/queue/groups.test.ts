@@ -51,6 +51,23 @@ async function replica(redis, during, { sweeping = true } = {}) {
 }
 
 function groupTests(redisUrl) {
+  async function burst(queues) {
+    await db.$executeRaw`INSERT INTO todo (name) SELECT n::text FROM generate_series(0, 44) AS n`;
+    queues.wakeAll(Array.from({ length: 45 }, (_, n) => ({ queue: "publisher", group: String(n), reason: "a: b" })));
+  }
+
+  test("a burst of wake-ups reaches every group without the sweeper", async () => {
+    await burst(await replica(await redisUrl(), async () => {}, { sweeping: false }));
+    await allDone();
+  });
+
+  test("a slow group does not hold up those that share its job in a burst", async () => {
+    const left = async () => (await db.$queryRaw`SELECT 1 FROM todo WHERE NOT done`).length;
+    const during = (name) => name === "0" && until("all the others", async () => (await left()) <= 1);
+    await burst(await replica(await redisUrl(), during));
+    await allDone();
+  });
+
   test("two replicas do a group's work once and in order, and groups run side by side", async () => {
     const redis = await redisUrl();
     const done = { one: [], two: [] };

@@ -4,8 +4,8 @@ import { Redis } from "ioredis";
 import { explain, Fault } from "@forgehand/shared/fault";
 import { createPool } from "@forgehand/db";
 
-/** A job says only "look at this group". The sweeper's job names none. */
-type JobData = { group?: string };
+/** A job says only "look at this group". In a burst it names `more`. The sweeper's job names none. */
+export type JobData = { group?: string; more?: string[] };
 export type BullQueue = Queue<JobData, void>;
 export type BullWorker = Pick<Worker, "close" | "waitUntilReady"> & {
   on(event: "error", listener: (error: Error) => void): unknown;

@@ -1,6 +1,13 @@
 import type { Logger } from "@forgehand/observability/log";
 import { QUEUE_NAMES, type QueueName, type WakeUp } from "@forgehand/db";
-import { type Backend, type BullQueue, type BullWorker, postgresBackend, redisBackend } from "./backend.ts";
+import {
+  type Backend,
+  type BullQueue,
+  type BullWorker,
+  type JobData,
+  postgresBackend,
+  redisBackend,
+} from "./backend.ts";
 
 const MAX_SWEEP_GAP_MS = 2_000;
 const MIN_SWEEP_GAP_MS = 250;
@@ -8,6 +15,8 @@ const MIN_SWEEP_GAP_MS = 250;
 export const SWEEP_LIMIT = 1_000;
 const SCHEDULER_RENEWAL_MS = 5_000;
 const TROUBLE_QUIET_MS = 30_000;
+/** One transaction's wake-ups for the publisher share at most this many jobs, which is more than it has workers. */
+const JOBS_PER_BURST = 20;
 
 type Consumer = {
   concurrency: number;
@@ -27,6 +36,7 @@ export type Queues = {
    * `demo#12: reason`: a reason that is not in that form gets the group's name put before it.
    */
   wake(queue: QueueName, group: string, reason: string, delayMs?: number): void;
+  /** For one transaction's. In a burst a publisher's job takes several groups in turn. The sweeper wakes any that a slow one delays. */
   wakeAll(wakeUps: WakeUp[]): void;
   /** Sweeps this process's queues without waiting for the sweeper, and puts back a sweeper that a death has lost. */
   sweepNow(): void;
@@ -70,17 +80,29 @@ export async function openQueues(
   }
 
   // No job id and no deduplication: both lose a wake-up that arrives while the group's job is active.
-  const wake: Queues["wake"] = (name, group, reason, delayMs = 0) => {
+  function addJob({ queue: name, group, reason }: WakeUp, delayMs: number, more?: string[]): void {
     const opts = { delay: Math.ceil(delayMs), removeOnComplete: 100, removeOnFail: 100 };
     function add(title: string): void {
       if (waiting.size === 0) queueMicrotask(sendWaiting);
       const jobs = waiting.get(name) ?? [];
-      jobs.push({ name: title, data: { group }, opts });
+      jobs.push({ name: title, data: { group, more }, opts });
       waiting.set(name, jobs);
     }
     if (reason.includes(": ")) add(reason);
     else nameOf(name, group).then((who) => add(`${who}: ${reason}`), trouble);
-  };
+  }
+
+  const wake: Queues["wake"] = (queue, group, reason, delayMs = 0) => addJob({ queue, group, reason }, delayMs);
+
+  function wakeAll(wakeUps: WakeUp[]): void {
+    const shared = wakeUps.filter(({ queue }) => queue === "publisher");
+    for (const wakeUp of wakeUps) if (wakeUp.queue !== "publisher") addJob(wakeUp, 0);
+    for (const [job, first] of shared.slice(0, JOBS_PER_BURST).entries()) {
+      const more = shared.filter((_, index) => index > job && index % JOBS_PER_BURST === job).map(({ group }) => group);
+      if (more.length === 0) addJob(first, 0);
+      else addJob({ ...first, reason: `${first.reason}, and ${more.length} more` }, 0, more);
+    }
+  }
 
   async function consume(name: QueueName, consumer: Consumer): Promise<void> {
     const hasWorker = consumers.has(name);
@@ -88,10 +110,19 @@ export async function openQueues(
     if (hasWorker) return;
     const latest = () => consumers.get(name) ?? consumer;
     const sweep = async () => (await latest().due()).forEach((group) => wake(name, group, "found by the sweeper"));
+    async function work({ group, more = [] }: JobData): Promise<void> {
+      if (group === undefined) return sweep();
+      const errors: unknown[] = [];
+      for (const each of [group, ...more])
+        await latest()
+          .look(each)
+          .catch((error: unknown) => errors.push(error));
+      if (errors.length > 0) throw errors[0];
+    }
     const worker = backend.worker(
       name,
       ({ data }) =>
-        (data.group === undefined ? sweep() : latest().look(data.group)).catch((error: unknown) => {
+        work(data).catch((error: unknown) => {
           trouble(error);
           throw error;
         }),
@@ -116,8 +147,8 @@ export async function openQueues(
       return closing;
     },
     wake,
-    wakeAll: (wakeUps) => wakeUps.forEach(({ queue, group, reason }) => wake(queue, group, reason)),
     sweepNow: () => sweepers.forEach((sweeper) => void sweeper().catch(trouble)),
+    wakeAll,
     discardWaiting: async (name) => queues.get(name)?.drain().catch(trouble),
     consume,
     async close() {
