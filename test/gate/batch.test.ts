@@ -3,6 +3,8 @@ import pg from "pg";
 import { expect, inject, onTestFinished, test } from "vitest";
 import { load, SAMPLE } from "../config/sample.ts";
 import { handleBatch } from "../../services/gate/src/batch.ts";
+import { ITEMS_PER_BATCH } from "../../services/gate/src/claim.ts";
+import { sharedDrain } from "../../services/gate/src/drain.ts";
 import { ISSUE, planOf } from "../../services/gate/src/testing/samples.ts";
 import { createDatabase } from "../support/postgres.ts";
 
@@ -26,7 +28,7 @@ async function gateWithItems(chats = []) {
     config: { ...load(SAMPLE), chats: new Map(chats.map((name) => [name, { name }])) },
     db,
     log,
-    queues: { wakeAll: quiet },
+    queues: { wakeAll: quiet, wake: quiet, discardWaiting: quiet },
   };
   const repository = {
     forge: "main",
@@ -56,7 +58,7 @@ async function gateWithItems(chats = []) {
   await drain();
   const notesOf = async (id) => (await db.item.findUnique({ where: { id } })).state.feedback.notes;
   const failures = async () => (await db.event.findMany({ where: { handledAt: null } })).map((event) => event.failures);
-  return { url, db, add, drain, notesOf, failures, nextKey: () => `k${keys + 1}` };
+  return { url, db, context, add, drain, notesOf, failures, nextKey: () => `k${keys + 1}` };
 }
 
 test("an item is indexed when it starts, and again only when its words change", async () => {
@@ -94,9 +96,41 @@ test("racing gates handle each item's events once and in order, and its effects 
   await Promise.all([drain(), drain(), drain()]);
   for (const id of ["a", "b", "c"]) expect(await notesOf(id)).toEqual(texts);
   const shown = await db.effect.findMany({ where: { itemId: "b", type: "status.show" }, orderBy: { id: "asc" } });
-  expect(shown.slice(1).map(({ payload }) => Number(/\b(\d+) notes? for/.exec(payload.text)[1]))).toEqual(
-    texts.map((_, n) => n + 1),
-  );
+  // Of the edits in one transaction, which takes ten of an item's events, only the last is stored.
+  const counted = shown.slice(1).map(({ payload }) => Number(/\b(\d+) notes? for/.exec(payload.text)[1]));
+  expect(counted).toEqual([10, 20, 30, 35]);
+  const where = { itemId: "b", type: "message" };
+  const events = await db.event.findMany({ where, orderBy: { id: "asc" } });
+  const replies = await db.effect.findMany({
+    where: { ...where, type: "message.acknowledge" },
+    orderBy: { id: "asc" },
+  });
+  expect(replies.map(({ key }) => key)).toEqual(events.map(({ key }) => `${key}#0`));
+});
+
+test("one look works off a backlog of several batches, in order, past an event that the rules throw on", async () => {
+  const { db, context, add, failures } = await gateWithItems();
+  const ids = Array.from({ length: 2 * ITEMS_PER_BATCH + 1 }, (_, n) => `many${n}`);
+  await db.item.createMany({ data: ids.map((id, n) => ({ id, repositoryId: 1, issue: 10 + n })) });
+  await add("a", { type: "pull.published", branch: "unknown", pull: { number: 1, url: "u", state: "open" } });
+  const facts = [
+    { type: "issue.read", issue: ISSUE },
+    { type: "issue.assigned", login: "lead", operator: "lead", earlier: [] },
+    note("One."),
+    note("Two."),
+  ];
+  for (const [n, fact] of facts.entries()) {
+    const data = ids.map((itemId) => ({ itemId, key: `m${n}`, type: fact.type, payload: { ...fact, at } }));
+    await db.event.createMany({ data });
+  }
+  await sharedDrain(context)("b");
+
+  const items = await db.item.findMany({ where: { id: { in: ids } } });
+  expect(items.map(({ state }) => state.feedback.notes)).toEqual(ids.map(() => ["One.", "Two."]));
+  const effects = await db.effect.findMany({ where: { itemId: ids[0], queue: "publisher" }, orderBy: { id: "asc" } });
+  const [status, reply] = ["status.show", "message.acknowledge"];
+  expect(effects.map(({ type }) => type)).toEqual([status, reply, reply, status]);
+  expect(await failures()).toHaveLength(1);
 });
 
 test("an event that Postgres refuses, or that the rules throw on, holds only its own item", async () => {
@@ -154,7 +188,7 @@ test("items that cannot start, since their project now names another repository,
   const { db, add, drain, notesOf } = await gateWithItems();
   const former = { forge: "main", forgeUrl: "u", remoteId: "2", fullName: "owner/old", configuredAs: "owner/old" };
   const { id: repositoryId } = await db.repository.create({ data: { ...former, project: "demo" } });
-  const items = Array.from({ length: 100 }, (_, issue) => ({ id: `old${issue}`, repositoryId, issue }));
+  const items = Array.from({ length: ITEMS_PER_BATCH }, (_, issue) => ({ id: `old${issue}`, repositoryId, issue }));
   await db.item.createMany({ data: items });
   for (const { id } of items) await add(id, { type: "issue.read", issue: ISSUE });
   await add("a", note("Hello."));

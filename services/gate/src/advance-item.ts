@@ -54,12 +54,13 @@ export async function advanceItem(
   const chat = ownChat ?? config.projects.get(row.repository.project)?.chat ?? null;
   const audience = { label: itemLabel(row), chat };
   const advanced: Advanced = { row, item: start, stageSince: row.stageSince, handled: [] };
+  let lineBefore = stateLine(start);
 
   for (const { id, key, payload } of events) {
     const { data: event, error } = Event.safeParse(payload);
     if (!event) return { ...advanced, failed: { id, error } };
     const { item: before, stageSince } = advanced;
-    const cause = { itemId: row.id, label: audience.label, key, at: event.at };
+    const cause = { itemId: row.id, label: audience.label, key, at: event.at, hasStatus: before.shown.status !== null };
     if (event.type === "replay" || event.type === "redeliver") {
       await outbox.flush();
       for (const wakeUp of await nudge(tx, row, audience.chat, event)) outbox.wake(cause, wakeUp);
@@ -86,12 +87,13 @@ export async function advanceItem(
     advanced.handled.push({
       id,
       type: event.type,
-      news: line === stateLine(before) ? null : line,
+      news: line === lineBefore ? null : line,
       count() {
         if (event.type === "run.ended") countRun(row.repository.project, event);
         if (movedAt && left && stageSince) countStageTime(left, (+movedAt - +stageSince) / 1000);
       },
     });
+    lineBefore = line;
   }
   return advanced;
 }

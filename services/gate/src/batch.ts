@@ -14,7 +14,7 @@ import {
 import { type Advanced, advanceItem, itemOf } from "./advance-item.ts";
 import { type Claimed, claimItems, type Wanted } from "./claim.ts";
 import { DECIDING, dueEvents, dueAfterFailure } from "./inbox.ts";
-import { openOutbox } from "./outbox.ts";
+import { openOutbox, type Outbox } from "./outbox.ts";
 import { hasNewWords, indexItems } from "./search-index.ts";
 import { memoryOf } from "./state/memory.ts";
 import { StoredItem } from "./state/stored.ts";
@@ -29,7 +29,8 @@ const DECIDING_MS = 250;
 /** What a transaction had in hand when it failed. */
 type InHand = { rows: Claimed[]; eventId?: bigint };
 
-async function storeItems(tx: Tx, all: Advanced[]): Promise<void> {
+/** One statement for items, effects and events, so that Postgres needs nothing more while another batch is decided. */
+async function storeItems(tx: Tx, outbox: Outbox, all: Advanced[]): Promise<void> {
   const changed = all.filter(({ handled }) => handled.length > 0);
   if (changed.length === 0) return;
   const rows = changed.map(({ row, item, stageSince }) => ({
@@ -40,19 +41,20 @@ async function storeItems(tx: Tx, all: Advanced[]): Promise<void> {
     ...(item.kind !== "unstarted" && { view: summarize(item), sheet: sheetOf(item) }),
   }));
   await tx.$executeRaw`
-    WITH handled AS (
+    WITH effects AS (${outbox.takeInsert()}), handled AS (
       UPDATE "Event" SET "handledAt" = clock_timestamp()
       WHERE id = ANY(${changed.flatMap(({ handled }) => handled.map(({ id }) => String(id)))}::bigint[])
     )
     UPDATE "Item" AS i SET state = n.state, view = n.view, sheet = n.sheet, stage = (n.view->>'stage')::"ItemStage",
       "stageSince" = n."stageSince", memory = n.memory, "updatedAt" = clock_timestamp()
-    FROM jsonb_to_recordset(${jsonText(rows)}::text::jsonb)
+    FROM jsonb_to_recordset(${jsonText(rows)}::jsonb)
       AS n (id text, state jsonb, view jsonb, sheet jsonb, "stageSince" timestamptz, memory int)
     WHERE i.id = n.id AND i.id = ANY(${rows.map(({ id }) => id)}::text[])`;
 }
 
 async function decideBatch({ config }: Context, tx: Tx, wanted: Wanted, inHand: InHand) {
   inHand.rows = await claimItems(tx, config, wanted);
+  wanted.onClaim?.(inHand.rows.length);
   const untroubled = inHand.rows.filter((row) => !row.troubled).map((row) => row.id);
   const due = await dueEvents(tx, config, untroubled, wanted.alone ? 1 : EVENTS_PER_ITEM);
   const outbox = openOutbox(tx);
@@ -71,8 +73,7 @@ async function decideBatch({ config }: Context, tx: Tx, wanted: Wanted, inHand: 
     if (hasNewWords(item, advanced.item)) reworded.push(row.id);
     if (!row.troubled && performance.now() > deadline) break;
   }
-  await outbox.flush();
-  await storeItems(tx, all);
+  await storeItems(tx, outbox, all);
   await indexItems(tx, config, reworded);
   return { all, wakeUps: outbox.wakeUps() };
 }

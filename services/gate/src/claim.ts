@@ -3,7 +3,7 @@ import { SWEEP_LIMIT } from "@forgehand/queue";
 import { Prisma, type Repository, type Tx } from "@forgehand/db";
 import { isDue } from "./inbox.ts";
 
-const ITEMS_PER_BATCH = 100;
+export const ITEMS_PER_BATCH = 250;
 /** Of one item's rows of "Event". */
 const IS_TROUBLED = Prisma.sql`bool_or(failures > 0 OR "setAsideAt" IS NOT NULL)`;
 
@@ -22,8 +22,8 @@ export type Claimed = {
   repository: Pick<Repository, "project" | "forge" | "configuredAs">;
 };
 
-/** `asked` are the items that were woken. With `alone`, no other is taken along. */
-export type Wanted = { asked: string[]; alone: boolean };
+/** `asked` are the items that were woken. With `alone`, no other is taken along. `onClaim` is told how many were. */
+export type Wanted = { asked: string[]; alone: boolean; onClaim?(items: number): void };
 
 /**
  * Locks the items that have events due, those that have waited longest first. One that another worker holds is left to

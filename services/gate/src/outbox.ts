@@ -4,7 +4,7 @@ import {
   addEvents,
   jsonText,
   VM_COMMANDS_GROUP,
-  type Prisma,
+  Prisma,
   addVmCommand,
   storable,
   threadGroup,
@@ -12,8 +12,11 @@ import {
 } from "@forgehand/db";
 import type { Addressed } from "./addressing.ts";
 
-/** The event that was decided on. Its key makes each effect's key the same on every replay. */
-type Cause = { itemId: string; label: string; key: string; at: string };
+/**
+ * The event that was decided on. Its key makes each effect's key the same on every replay. `hasStatus`: the item had a
+ * status comment before it.
+ */
+type Cause = { itemId: string; label: string; key: string; at: string; hasStatus: boolean };
 
 /** A `direct` row is done at once: the request that brought the message is waiting to read it. */
 type Row = { itemId: string; key: string; queue: QueueName | "direct"; groupName: string; payload: Effect };
@@ -41,7 +44,8 @@ async function closeAsk(tx: Tx, { itemId, at }: Cause, effect: EffectOf<"ask.clo
 
 /** One transaction's effects. Rows are gathered, and written together. `wakeUps` are for after the commit. */
 export function openOutbox(tx: Tx) {
-  const rows: Row[] = [];
+  const rows = new Set<Row>();
+  const statusEdits = new Map<string, Row>();
   const wakeUps = new Map<string, WakeUp>();
 
   function wake({ label }: Cause, { queue, group, reason }: WakeUp): void {
@@ -49,19 +53,35 @@ export function openOutbox(tx: Tx) {
     if (!wakeUps.has(name)) wakeUps.set(name, { queue, group, reason: `${label}: ${reason}` });
   }
 
+  /** Of the edits that wait together, the publisher would send only the newest. */
+  function replaceStatusEdit(row: Row): void {
+    const older = statusEdits.get(row.itemId);
+    if (older) rows.delete(older);
+    statusEdits.set(row.itemId, row);
+  }
+
   function enqueue(cause: Cause, queue: Row["queue"], groupName: string, key: string, payload: Effect): void {
-    rows.push({ itemId: cause.itemId, key, queue, groupName, payload });
+    const row = { itemId: cause.itemId, key, queue, groupName, payload };
+    rows.add(row);
+    if (queue === "publisher" && payload.type === "status.show" && cause.hasStatus) replaceStatusEdit(row);
     if (queue !== "direct") wake(cause, { queue, group: groupName, reason: payload.type });
   }
 
-  async function flush(): Promise<void> {
-    if (rows.length === 0) return;
+  /** The statement that writes the rows gathered so far. The caller must run it. */
+  function takeInsert(): Prisma.Sql {
+    const given = jsonText([...rows]);
+    rows.clear();
     // Ids are given in this order, which is each group's.
-    await tx.$executeRaw`
+    return Prisma.sql`
       INSERT INTO "Effect" ("itemId", key, type, queue, "groupName", payload, "doneAt")
-      SELECT row->>'itemId', row->>'key', row->'payload'->>'type', row->>'queue', row->>'groupName', row->'payload',
-        CASE WHEN row->>'queue' = 'direct' THEN now() END
-      FROM jsonb_array_elements(${jsonText(rows.splice(0))}::text::jsonb) WITH ORDINALITY AS given (row, place) ORDER BY place`;
+      SELECT "itemId", key, payload->>'type', queue, "groupName", payload, CASE WHEN queue = 'direct' THEN now() END
+      FROM ROWS FROM (
+        jsonb_to_recordset(${given}::jsonb) AS ("itemId" text, key text, queue text, "groupName" text, payload jsonb)
+      ) WITH ORDINALITY ORDER BY ordinality`;
+  }
+
+  async function flush(): Promise<void> {
+    if (rows.size > 0) await tx.$executeRaw(takeInsert());
   }
 
   async function store(cause: Cause, key: string, effect: Effect): Promise<void> {
@@ -116,5 +136,5 @@ export function openOutbox(tx: Tx) {
     }
   }
 
-  return { add, wake, flush, wakeUps: () => [...wakeUps.values()] };
+  return { add, wake, flush, takeInsert, wakeUps: () => [...wakeUps.values()] };
 }

@@ -56,7 +56,7 @@ export function plain(text: string): string {
 export const link = (text: string, url: string) => `[${text}](${url})`;
 
 export const count = (number: number, noun: string) =>
-  `${number.toLocaleString("en-US")} ${noun}${number === 1 ? "" : "s"}`;
+  `${number < 1_000 ? number : number.toLocaleString("en-US")} ${noun}${number === 1 ? "" : "s"}`;
 
 export function duration(ms: number): string {
   const units = [

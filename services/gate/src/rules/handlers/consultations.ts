@@ -89,7 +89,8 @@ export function consultInReview(before: Item, feedback: EventOf<"pull.feedback">
 
 /** The question in a message that is no command: an `ask` where no mention is needed, or a follow-up. */
 export function questionIn(item: Item, { text, source }: Message): string | null {
-  if (item.kind === "unstarted" || readingFor(item, text).kind !== "text") return null;
+  if (item.kind === "unstarted" || (isLive(item) && isOnForge(source))) return null;
+  if (readingFor(item, text).kind !== "text") return null;
   const { bot } = item.issue;
   const opening = openingOf(text, bot);
   if (opening.kind !== "line") return null;
