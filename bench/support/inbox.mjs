@@ -8,7 +8,8 @@ export const noteText = (number) => `Please keep the wording of part ${number} a
 const STORE = `
   INSERT INTO "Event" ("itemId", key, type, payload)
   SELECT id, $2, $3::jsonb->>'type', $3::jsonb FROM unnest($1::text[]) AS id`;
-const UNHANDLED = `SELECT 1 FROM "Event" WHERE "handledAt" IS NULL AND "dueAt" IS NULL LIMIT 1`;
+// Newest first, or each look would read all that has been handled, on the cores that the gate is being timed on.
+const UNHANDLED = `SELECT 1 FROM "Event" WHERE "handledAt" IS NULL AND "dueAt" IS NULL ORDER BY id DESC LIMIT 1`;
 
 export async function openInbox(lab, { sql, urls }) {
   const queues = await openQueues(urls, { warn: console.error });
