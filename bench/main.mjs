@@ -7,6 +7,7 @@ import { latency } from "./measures/latency.mjs";
 import { memory } from "./measures/memory.mjs";
 import { parsers } from "./measures/parsers.mjs";
 import { quiet } from "./measures/quiet.mjs";
+import { repositories } from "./measures/repositories.mjs";
 import { search } from "./measures/search.mjs";
 import { steering } from "./measures/steering.mjs";
 import { waiting } from "./measures/waiting.mjs";
@@ -14,7 +15,22 @@ import { openLab } from "./support/lab.mjs";
 import { report } from "./support/report.mjs";
 import { withCleanUp } from "./support/clean-up.mjs";
 
-const MEASURES = { latency, gate, waiting, crash, memory, quiet, gateway, install, steering, search, large, parsers };
+// `repositories` comes last, since it leaves a thousand of them in the shared Gitea.
+const MEASURES = {
+  latency,
+  gate,
+  waiting,
+  crash,
+  memory,
+  quiet,
+  gateway,
+  install,
+  steering,
+  search,
+  large,
+  parsers,
+  repositories,
+};
 
 /** A missed target is a result. Only a measure that could not be taken, or whose work came out wrong, fails the command. */
 export async function main(names, paths) {

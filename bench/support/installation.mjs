@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { createPool } from "../../packages/db/src/connect.ts";
@@ -41,8 +41,14 @@ export async function install(lab, backend) {
     ...(urls.redis && { REDIS_URL: urls.redis }),
   };
 
+  /** A process that is running takes it up, so it must never see half of the file. */
+  function saveConfig() {
+    writeFileSync(join(folder, "next.yaml"), stringify(config));
+    renameSync(join(folder, "next.yaml"), join(folder, "forgehand.yaml"));
+  }
+
   async function startOn(ownPort, args) {
-    writeFileSync(join(folder, "forgehand.yaml"), stringify(config));
+    saveConfig();
     const child = spawn(process.execPath, [lab.cli, ...args], { cwd: folder, env });
     const exited = once(child, "exit");
     const end = (signal) => child.kill(signal) && exited;
@@ -70,5 +76,5 @@ export async function install(lab, backend) {
     const [{ ms }] = await sql(EXITED, issue, role);
     return Number(ms);
   }
-  return { backend, folder, urls, port, config, env, start, serve, sql, exitOf };
+  return { backend, folder, urls, port, config, env, saveConfig, start, serve, sql, exitOf };
 }
