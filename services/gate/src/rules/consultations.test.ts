@@ -208,6 +208,15 @@ describe("a question", () => {
     expect(closed.all("comment.post")[0].replyTo).toBeUndefined();
     closed.after(ask).when(answers("There.")).expect(replies("There."));
   });
+
+  test("is remembered with its answer, however many fail after it", () => {
+    const origin = { kind: "request", by: "lead", channel: "API", isQuestion: true };
+    const ask = says("/ask\nWhere?", { channel: "API" });
+    const calledOff = Array.from({ length: 12 }, () => [ask, says("stop")]).flat();
+    const again = conversation({}, origin).after(issueIs(), ask, answers("Here."), ...calledOff, ask);
+    expect(again.run.task.question.earlier).toEqual([{ question: "Where?", answer: "Here." }]);
+    again.when(answers("There.")).expect(replies("There."));
+  });
 });
 
 describe("a review", () => {

@@ -41,8 +41,11 @@ export function withConsultations<I extends { consultations: Consultations }>(
   return { ...item, consultations: { ...item.consultations, ...changes } };
 }
 
+/** The oldest makes room, unless it is the only one with an answer. */
 export function withExchange<I extends { consultations: Consultations }>(item: I, exchange: Exchange): I {
-  return withConsultations(item, { answers: [...item.consultations.answers, exchange].slice(-MAX_ANSWERS) });
+  const all = [...item.consultations.answers, exchange];
+  const dropped = all.findLastIndex(({ answer }) => answer) === 0 ? 1 : 0;
+  return withConsultations(item, { answers: all.length > MAX_ANSWERS ? all.toSpliced(dropped, 1) : all });
 }
 
 export const answeredSoFar = ({ answers }: Consultations) =>
