@@ -6,6 +6,7 @@ import {
   planAsked,
   planning,
   plans,
+  pullClosed,
   replies,
   runs,
   runStopped,
@@ -63,4 +64,27 @@ test("an earlier plan's open pull request is adopted, and checked against the ne
 
 test("a stopped item stays stopped, and looks again when it goes on", () => {
   building().after(restored, says("stop")).when(pullFound("open")).expectNothing();
+});
+
+test("a pull request that was found while the item was stopped is closed when it is abandoned", () => {
+  building()
+    .after(restored, says("stop"), pullFound("open"))
+    .when(says("abandon"))
+    .expect(accepted, seeks("m1-1"))
+    .when(pullFound("open"))
+    .expect(pullClosed(11));
+});
+
+test("an earlier plan's closed pull request is looked at again at the end, since it may have been reopened", () => {
+  replanned()
+    .after(pullFound("closed"))
+    .when(says("abandon"))
+    .expect(accepted, runStopped, seeks("m1-1"), seeks("m1-2"));
+});
+
+test("the status is written again, since the forge may show a later one", () => {
+  const before = planAsked();
+  expect(before.after(restored).effects.slice(before.effects.length)).toEqual([
+    { type: "status.show", text: before.status },
+  ]);
 });

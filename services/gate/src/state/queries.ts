@@ -90,8 +90,18 @@ export const isLastMilestone = (item: Building) => item.attempt.milestone === it
 /** A fix for the pull request is being made, or has been made and not pushed. */
 export const hasFixUnderWay = (item: OnPull) => !["review", "merge", "done"].includes(item.attempt.step.kind);
 
-function ownBranchOf({ issue, attempt }: Building): string {
-  return `forgehand/issue-${issue.brief.number}/m${attempt.milestone}-${attempt.number}`;
+const branchNamed = ({ issue }: History, milestone: number | string, attempt: number) =>
+  `forgehand/issue-${issue.brief.number}/m${milestone}-${attempt}`;
+
+const ownBranchOf = (item: Building) => branchNamed(item, item.attempt.milestone, item.attempt.number);
+
+/** The branches of all attempts so far for which no pull request is known. */
+export function branchesWithoutPull(item: History): string[] {
+  return Object.entries(item.last.attempts)
+    .flatMap(([milestone, count]) =>
+      Array.from({ length: count }, (_, index) => branchNamed(item, milestone, index + 1)),
+    )
+    .filter((branch) => !item.pulls.some((pull) => pull.branch === branch && !isTheirs(item, pull)));
 }
 
 export const branchOf = (item: Building) => (isOnTheirs(item) ? theirPull(item).branch : ownBranchOf(item));

@@ -1,7 +1,7 @@
 // After a backup is restored, the forge knows more than the item does. These rules take in what the item has forgotten.
 import type { EventOf } from "@forgehand/shared/domain";
 import { toAsk, withAttempt, withShown } from "../../state/changes.ts";
-import type { Item } from "../../state/item.ts";
+import type { Item, Started } from "../../state/item.ts";
 import { branchOf, isBeforePull, isLive, isStopped, openAsk } from "../../state/queries.ts";
 import * as tell from "../../wording/for-agents.ts";
 import * as say from "../../wording/notices.ts";
@@ -11,8 +11,13 @@ import { nextAttempt, purposeOf, seekPull } from "../transitions/attempts.ts";
 import { addNotes } from "../transitions/feedback.ts";
 import { onPullPublished } from "./pulls.ts";
 
-export function onRestored(before: Item): Decision {
-  if (before.kind === "unstarted") return stay(before);
+/** The status comment may be a later one than the item remembers, so it is written again. */
+export function onRestored(item: Item): Decision {
+  if (item.kind === "unstarted") return stay(item);
+  return lookForPull(item.shown.status === null ? item : withShown(item, { status: "" }));
+}
+
+function lookForPull(before: Started): Decision {
   const item = { ...before, lostRev: before.lostRev ?? 0 };
   return item.kind === "building" ? stay(item, ...seekPull(item)) : stay(item);
 }
@@ -21,7 +26,7 @@ export function onRestored(before: Item): Decision {
 export function onAskFound(before: Item, { rev }: EventOf<"ask.found">): Decision {
   if (before.kind === "unstarted") return stay(before);
   const last = { ...before.last, rev: Math.max(before.last.rev, rev) };
-  const restored = onRestored({ ...before, last, lostRev: Math.max(before.lostRev ?? 0, rev) });
+  const restored = lookForPull({ ...before, last, lostRev: Math.max(before.lostRev ?? 0, rev) });
   return andThen(restored, (item): Decision => {
     const open = openAsk(item);
     if (!isLive(item) || !open || open.rev > rev) return stay(item);

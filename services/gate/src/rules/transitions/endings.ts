@@ -3,7 +3,7 @@ import type { Effect, Pull } from "@forgehand/shared/domain";
 import type { Subject } from "../../state/ask.ts";
 import { historyOf, idle, toAsk, withShown } from "../../state/changes.ts";
 import type { Building, Ending, Finished, Live, OnPull } from "../../state/item.ts";
-import { barePull, hasNotes, isLastMilestone, isStopped, isTheirs } from "../../state/queries.ts";
+import { barePull, branchesWithoutPull, hasNotes, isLastMilestone, isStopped, isTheirs } from "../../state/queries.ts";
 import * as say from "../../wording/notices.ts";
 import { lateFixDeclined } from "../../wording/review.ts";
 import { andChange, andThen, type Decision, stay, tellOwner } from "../decision.ts";
@@ -22,6 +22,14 @@ function closeOpenPulls(item: Live, note: string): Effect[] {
   return own.map(({ number }) => ({ type: "pull.close", number, note }));
 }
 
+/** After a restore, an attempt may have a pull request that the item never took up. One that is found open is closed. */
+function seekForgottenPulls(item: Live): Effect[] {
+  const where = { base: item.issue.base, since: item.firstAssignedAt };
+  return item.lostRev === null
+    ? []
+    : branchesWithoutPull(item).map((branch) => ({ type: "pull.seek", branch, ...where }));
+}
+
 export function finish(item: Live, ending: Ending): Decision<Finished> {
   const approval = item.kind === "building" ? item.approval : null;
   const isBuilt = ending.how === "merged" || ending.how === "completed";
@@ -32,6 +40,7 @@ export function finish(item: Live, ending: Ending): Decision<Finished> {
     stay<Finished>(
       { ...withShown(historyOf(dropped), { failure: null }), kind: "finished", ending, approval },
       ...closeOpenPulls(item, say.pullClosedWithItem(item, ending)),
+      ...seekForgottenPulls(item),
       ...closeIssue,
     ),
   );
