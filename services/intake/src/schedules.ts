@@ -1,8 +1,9 @@
 // Recurring work. Every replica looks, and the row's lock and the database's clock decide.
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Config, lastTick, nextTick } from "@forgehand/config";
+import { type Config, nextTick } from "@forgehand/config";
 import { addWorkRequest, databaseTime, HAS_NO_ITEM, IS_REFUSED, type Schedule, storable, type Tx } from "@forgehand/db";
 import type { Context } from "@forgehand/queue";
+import { dueTick } from "./due-tick.ts";
 
 const MIN_PAUSE_MS = 100;
 /** The clock may be set during a pause. */
@@ -62,14 +63,13 @@ async function takeTick(tx: Tx, now: Date) {
     return { schedule, did: "planned again, since the clock was put back", wakeUps: [] };
   }
 
-  // The latest of the missed ticks stands for them all. After a restore it is the one whose issue may exist already.
-  const at = new Date(Math.max(nextAt.getTime(), lastTick(schedule, now).getTime())).toISOString();
+  const { at, key } = dueTick(schedule, now);
   if (await hasLiveWork(tx, schedule)) {
     await moveOn(at);
     return { schedule, did: "skipped, since its earlier work is live", wakeUps: [] };
   }
   await moveOn(null);
-  const request = { key: `schedule/${project}/${name}/${at}`, project, text, operator: owner, allGates: false, at };
+  const request = { key, project, text, operator: owner, allGates: false, at };
   const { wakeUp } = await addWorkRequest(tx, { ...request, source: { channel: "schedule", name } });
   return { schedule, did: "fired", wakeUps: [wakeUp] };
 }

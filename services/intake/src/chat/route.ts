@@ -12,7 +12,17 @@ import {
   toJson,
   wasAskEdited,
 } from "@forgehand/db";
-import { cut } from "@forgehand/shared/text";
+import {
+  approvalOf,
+  asSeen,
+  isBlank,
+  mayAnswer,
+  messageOf,
+  newestRev,
+  revOf,
+  type Said,
+  unreadFilesOf,
+} from "./binding.ts";
 import { checkAskOf, checkOnlyAsk } from "./edited-asks.ts";
 import { OperatorEvent } from "./operator-event.ts";
 import { type Lookups, recordedPosts } from "./recorded-posts.ts";
@@ -20,25 +30,18 @@ import { type Lookups, recordedPosts } from "./recorded-posts.ts";
 type Route = { kind: "item"; itemId: string; fact: Fact } | { kind: "room"; message: RoomFact } | { kind: "ignored" };
 /** Where a message was written. `room` is null for a removed chat of which there is no record. */
 type SourceChat = Lookups & { name: string; room: string | null };
-type Said = Extract<OperatorEvent, { kind: "said" }>;
 
 const IGNORED: Route = { kind: "ignored" };
-const MAX_FILE_NAME_LENGTH = 255;
 /** The gate reads the words. This only spares the chat a request for other talk. */
 const MAY_APPROVE = /approve|\bgo\b/i;
 
-const revOf = (post: Posted | null) => (post && readIdentity(post.identity)?.rev) ?? null;
-
-/** An ask is intact if this database sent it, and nobody has edited it here or on the issue, which a long one links to. */
-async function seenAsk(db: Db, chat: SourceChat, itemId: string, rev: number | null): Promise<SeenAsk | null> {
-  if (!rev) return null;
+async function seenAsk(db: Db, chat: SourceChat, itemId: string, rev: number): Promise<SeenAsk> {
   const wasSent = (await sentAsks(db, itemId, "chat")).some((ask) => ask.rev === rev);
-  // A post from before a restore had this rev already. It may show another plan, whatever copies have followed it.
-  const wasTaken = await db.effect.count({
+  const taken = await db.effect.count({
     where: { itemId, key: `ask/${rev}/chat`, sentAt: null, result: { not: Prisma.AnyNull } },
   });
   await checkAskOf(db, chat, itemId);
-  return { rev, intact: wasSent && wasTaken === 0 && !(await wasAskEdited(db, itemId, rev)) };
+  return asSeen(rev, { wasSent, wasTaken: taken > 0, wasEdited: await wasAskEdited(db, itemId, rev) });
 }
 
 async function itemOfPost(db: Db, post: Posted | null): Promise<string | null> {
@@ -65,16 +68,13 @@ function toRoom(event: Extract<OperatorEvent, { text: string }>, more: Partial<R
 async function newestAskAbove(chat: SourceChat, said: Said, replied: Posted | null): Promise<number | null> {
   const [thread, before] = said.thread ? [said.thread, said.messageId] : [replied?.thread, replied?.id];
   const above = thread && before ? await chat.findInThread(thread, before) : [];
-  return [...above, replied].reduce((newest, post) => Math.max(newest, revOf(post) ?? 0), 0) || null;
+  return newestRev(above, replied);
 }
 
 async function routeMessage(db: Db, chat: SourceChat, event: Said): Promise<Route> {
-  const { operator, text, messageId, thread, replyTo, addressed } = event;
-  const unreadFiles = event.files?.length
-    ? event.files.map((name) => cut(name, MAX_FILE_NAME_LENGTH, { mark: "" }))
-    : undefined;
-  const isBlank = text.trim() === "";
-  if (isBlank && !addressed && !unreadFiles) return IGNORED;
+  const { text, thread, replyTo, addressed } = event;
+  const unreadFiles = unreadFilesOf(event);
+  if (isBlank(event) && !addressed && !unreadFiles) return IGNORED;
   const replied = replyTo ? await chat.findPost(replyTo, thread) : null;
   const itemId = thread ? await itemOfThread(db, chat, thread) : await itemOfPost(db, replied);
   if (!itemId) {
@@ -82,19 +82,16 @@ async function routeMessage(db: Db, chat: SourceChat, event: Said): Promise<Rout
     return toRoom(event, { addressed, unreadFiles, answersPerson: replyTo !== null && !replied });
   }
 
-  const source = { channel: "chat", chat: chat.name, messageId, outside: thread ? undefined : true } as const;
-  const words = isBlank && !unreadFiles ? "help" : text;
-  const unbound = { type: "message", operator, text: words, unreadFiles, source, saw: null } as const;
-  // A file with no words must not answer an ask. A reply to another item's ask says nothing about this item's revs.
-  const repliesElsewhere = replied && readIdentity(replied.identity)?.itemId !== itemId;
-  if ((isBlank && unreadFiles) || repliesElsewhere) return { kind: "item", itemId, fact: unbound };
-  const saw = await seenAsk(db, chat, itemId, await newestAskAbove(chat, event, replied));
-  return { kind: "item", itemId, fact: { ...unbound, saw, about: revOf(replied) ?? undefined } };
+  if (!mayAnswer(event, replied, itemId))
+    return { kind: "item", itemId, fact: messageOf(chat.name, event, null, null) };
+  const rev = await newestAskAbove(chat, event, replied);
+  const saw = rev ? await seenAsk(db, chat, itemId, rev) : null;
+  return { kind: "item", itemId, fact: messageOf(chat.name, event, saw, replied) };
 }
 
 async function routeOf(db: Db, chat: SourceChat, event: OperatorEvent): Promise<Route> {
   const { operator } = event;
-  const sourceOf = (messageId: string | null) => ({ channel: "chat", chat: chat.name, messageId }) as const;
+  const sourceOf = (messageId: string) => ({ channel: "chat", chat: chat.name, messageId }) as const;
   switch (event.kind) {
     case "said":
       return routeMessage(db, chat, event);
@@ -102,9 +99,7 @@ async function routeOf(db: Db, chat: SourceChat, event: OperatorEvent): Promise<
       const post = await chat.findPost(event.target, null);
       const [itemId, about] = [await itemOfPost(db, post), revOf(post)];
       if (!itemId || !about) return IGNORED;
-      const saw = await seenAsk(db, chat, itemId, about);
-      const fact = { type: "message", operator, text: "approve", source: sourceOf(null), saw, about } as const;
-      return { kind: "item", itemId, fact };
+      return { kind: "item", itemId, fact: approvalOf(chat.name, operator, await seenAsk(db, chat, itemId, about)) };
     }
     case "unreadable": {
       const { messageId, thread, reason } = event;
