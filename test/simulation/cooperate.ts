@@ -17,24 +17,22 @@ function doAsTold(world) {
   return true;
 }
 
-/** From any state, doing what the bot asks for leads to the last merge. */
-export function cooperate(world, settle, must) {
+/** From any state, doing what the bot asks for leads to the last merge. Null if so, and otherwise what went wrong. */
+export function cooperate(world, settle) {
   world.cooperating = true;
   world.trace.push("from here on, all goes well");
   settle(world);
-  if (world.forge.deleted) return;
+  if (world.forge.deleted) return null;
   editIssue(world, UNHINDERED);
   settle(world);
   const { theirs } = world;
   const isMergedAlready = () => theirs?.state === "merged" && !world.story.live;
   for (let turn = 0; !world.story.ending?.done || turn === 0; turn++) {
-    if (isMergedAlready()) return;
+    if (isMergedAlready()) return null;
     if (theirs?.state === "closed" && !world.story.live) setPull(world, theirs, "open");
-    must(turn < MAX_TURNS && doAsTold(world), `it is stuck at: ${world.forge.status}`);
+    if (turn === MAX_TURNS || !doAsTold(world)) return `it is stuck at: ${world.forge.status}`;
     settle(world);
   }
-  must(
-    (theirs || !world.forge.issue.open) && world.forge.status.includes("**Done.**"),
-    "the forge does not show it as done",
-  );
+  const isShownDone = (theirs || !world.forge.issue.open) && world.forge.status.includes("**Done.**");
+  return isShownDone ? null : "the forge does not show it as done";
 }

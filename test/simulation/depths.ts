@@ -97,20 +97,96 @@ const ON_THEIR_PULL = {
   "a person's pull request closed under the bot": (turn) => endsAs(turn, "the pull request was closed"),
 };
 
-/** What each setting must reach. */
+const isFromChat = (turn) => turn.event.source?.channel === "chat";
+const wasAnsweredIn = ({ ledger }, { event }) => ledger.get(event.saw?.rev)?.answeredIn;
+
+const IN_CHAT = {
+  "an approval in a thread": (turn) =>
+    isFromChat(turn) && turn.answered?.kind === "plan" && turn.event.source.messageId,
+  "an approval by a thumbs-up": (turn) => isFromChat(turn) && turn.answered && !turn.event.source.messageId,
+  "a reply to an older ask": (turn) => isFromChat(turn) && turn.event.about < turn.event.saw?.rev,
+  "an answer in chat that the issue overtook": (turn, world) =>
+    isFromChat(turn) && wasAnsweredIn(world, turn) === "issue",
+  "an answer on the issue that chat overtook": (turn, world) =>
+    turn.event.source?.channel === "issue" && wasAnsweredIn(world, turn) === "chat",
+  "a chat message that is read after the next ask": (turn, { ledger }) =>
+    isFromChat(turn) && turn.event.saw?.rev < ledger.size,
+  "a chat message that is delivered again": (_, { hearing }) => hearing.repeats > 0,
+  "an edited chat message": (turn) => isFromChat(turn) && turn.event.type === "message.edited" && turn.event.known,
+  "a chat message that was edited before it was read": (turn) => isFromChat(turn) && turn.event.known === false,
+  "an answer in a second thread": (turn, { chat }) =>
+    isFromChat(turn) && turn.answered && chat.posts.some(({ isDeleted }) => isDeleted),
+  "an answer through the API": (turn) => turn.event.source?.channel === "API" && turn.answered,
+  "a sign-off that MCP may not give": (turn) => turn.event.restricted && turn.words.means === "approve",
+};
+
+const changed = (turn, { item, policy }, name) => turn.isReconfigured && item.policy[name] !== policy[name];
+
+const UNDER_CHANGES = {
+  "an assignment by a removed operator": ({ event }) => event.login === "deputy" && event.operator === null,
+  "an ask for an owner who was removed": (turn, { config }) =>
+    turn.all("ask.post")[0]?.mention === "deputy" && !config.operators.includes("deputy"),
+  "a gate that changes during the work": (turn, world) => changed(turn, world, "milestoneGate") && world.story.approval,
+  "checks that are removed under their run": (turn) => turn.event.outcome?.checks?.length === 0,
+  "checks that are added during the work": (turn, world) =>
+    changed(turn, world, "hasChecks") && world.policy.hasChecks && world.story.approval,
+  "a draft that loses its reviewer": (turn, { policy }) => turn.all("pull.ready").length > 0 && !policy.hasReviewer,
+  "a wait that a new budget ends": (turn, { item }) =>
+    turn.isReconfigured && item.activity?.kind === "over_budget" && turn.started,
+  "work under a rule that has changed": (turn, { story, policy }) =>
+    turn.writing && story.approval.rule && story.approval.rule !== policy.autoApprove,
+  "a run that ends while its project is removed": (turn, { config }) => turn.ended && !config.hasProject,
+  "a message from a chat that was removed": (turn, { config }) => isFromChat(turn) && !config.hasChat,
+  "an answer in a chat that was put back": (turn, { hearing }) =>
+    isFromChat(turn) && turn.answered && hearing.missedUpTo,
+};
+
+const AFTER_RESTORES = {
+  "an ask that is made anew above forgotten ones": (turn) =>
+    turn.event.type === "ask.found" && turn.all("ask.post").length > 0,
+  "an approval of a forgotten ask": ({ words }, { item }) => words?.means === "approve" && words.saw <= item.lostRev,
+  "an approval that is read again": (turn, { restoredAt }) => turn.answered && turn.event.at < restoredAt,
+  "an open pull request that is adopted": (turn) =>
+    turn.event.type === "pull.found" && turn.event.pull.state === "open" && turn.effects.length > 0,
+  "a merge that was forgotten": (turn) => turn.event.type === "pull.found" && turn.event.pull.state === "merged",
+  "a run whose result was lost": (turn) => turn.ended?.isForgotten,
+  "a second restore": (_, { restores }) => restores > 1,
+};
+
+const isRequest = (turn, { request }, channel) => request.channel === channel && turn.published;
+
+/** What each origin and each trait must reach. */
 export const DEPTHS = {
   issue: ON_ISSUE,
   discussion: IN_DISCUSSION,
-  schedule: { "a schedule's pull request": (turn) => turn.published?.body.includes("the schedule weekly") },
+  request: {
+    "a pull request that was asked for in chat": (turn, world) => isRequest(turn, world, "chat"),
+    "a pull request that was asked for through the API": (turn, world) => isRequest(turn, world, "API"),
+    "work that follows a request's question": (turn, { request }) => request.isQuestion && turn.writing,
+  },
+  schedule: {
+    "a schedule's pull request": (turn) => turn.published?.body.includes("the schedule nightly"),
+    "a tick that is skipped for live work": (_, { schedule }) => schedule.skippedAt,
+    "a second firing": (_, { forge }) => forge.records.length > 1,
+  },
   pull: ON_THEIR_PULL,
   fork: {
     "a pull request that continues a fork's": (turn) => turn.published?.body.includes("Continues #"),
     "a follow-up on that pull request": (turn) => turn.pushed,
   },
+  chat: IN_CHAT,
+  changes: UNDER_CHANGES,
+  restores: AFTER_RESTORES,
 };
+
+const LISTS = Object.fromEntries(Object.entries(DEPTHS).map(([part, depths]) => [part, Object.entries(depths)]));
 
 export function noteDepths(world, turn) {
   // What the cooperative operator reaches at the end does not count.
   if (world.cooperating) return;
-  for (const [name, holds] of Object.entries(DEPTHS[world.setting])) if (holds(turn, world)) world.reached.add(name);
+  // After a restore, the story that the other states are told by is gone.
+  const parts = world.restores > 0 ? ["restores"] : [world.origin, ...world.traits];
+  for (const part of parts)
+    for (const [name, holds] of LISTS[part])
+      if (!world.reached.has(name) && holds(turn, world)) world.reached.add(name);
 }

@@ -1,6 +1,5 @@
 import { randomInt } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { decide } from "../../services/gate/src/rules/decide.ts";
 import { DEPTHS } from "./depths.ts";
 import { simulate } from "./simulate.ts";
 
@@ -28,25 +27,29 @@ const REGRESSIONS = [
 
 test.each(SIMULATION_REPLAY ? [SIMULATION_REPLAY] : REGRESSIONS)("the episode %s keeps every promise", (episode) => {
   const [seed, path, setting = "issue"] = episode.split("/");
-  expect(() => simulate(decide, { seed: Number(seed), path, setting, episodeCount: 1 })).not.toThrow();
+  expect(() => simulate({ seed: Number(seed), path, setting, episodeCount: 1 })).not.toThrow();
 });
 
 describe.skipIf(SIMULATION_REPLAY)("every promise holds", { timeout: HOUR_MS }, () => {
   test.each([
-    ["issue", 200],
-    ["discussion", 50],
-    ["schedule", 12],
-    ["pull", 60],
-    ["fork", 30],
-  ])("from a fixed seed, which reaches every deep state of the setting %s", (setting, episodeCount) => {
-    const reached = simulate(decide, { seed: 1, episodeCount, setting });
-    expect(Object.keys(DEPTHS[setting]).filter((depth) => (reached[depth] ?? 0) < 3)).toEqual([]);
+    ["issue", 180, ["issue"]],
+    ["discussion+chat", 50, ["discussion", "chat"]],
+    ["request+chat", 20, ["request"]],
+    ["schedule", 12, ["schedule"]],
+    ["pull", 40, ["pull"]],
+    ["fork", 12, ["fork"]],
+    ["issue+chat+changes", 45, ["changes"]],
+    ["issue+restores", 48, ["restores"]],
+  ])("from a fixed seed, which reaches every deep state of the setting %s", (setting, episodeCount, parts) => {
+    const reached = simulate({ seed: 1, episodeCount, setting });
+    const depths = parts.flatMap((part) => Object.keys(DEPTHS[part]));
+    expect(depths.filter((depth) => (reached[depth] ?? 0) < 3)).toEqual([]);
   });
 
   test("from a fresh seed", () => {
     const [seed, episodeCount] = [randomInt(2 ** 31), Number(SIMULATION_EPISODES ?? (isLong ? 5_000 : 200))];
     console.log(`Simulating ${episodeCount} episodes from the seed ${seed}`);
-    const reached = simulate(decide, { seed, episodeCount });
+    const reached = simulate({ seed, episodeCount });
     if (isLong) console.table(reached);
     expect(reached["the last merge"]).toBeGreaterThan(0);
   });

@@ -6,7 +6,7 @@ import { isConsultation, isEvidence, newStory } from "./world.ts";
 const RESUMING = ["continue", "retry"];
 
 /** One decision, with what the promises often ask of it. `words` is what a message's writer meant and saw. */
-export function turnOf(world, { event, words = null, cause = null }, effects) {
+export function turnOf(world, { event, words = null, cause = null, isFromRemoved = false }, effects) {
   const all = (type) => effects.filter((effect) => effect.type === type);
   const answer = all("ask.close").find(({ state }) => state === "answered");
   const accepted = all("message.acknowledge").some(({ as }) => as === "accepted");
@@ -18,6 +18,8 @@ export function turnOf(world, { event, words = null, cause = null }, effects) {
   return {
     event,
     words,
+    /** It is taken for an operator's, though they had been removed when it was read. */
+    isFromRemoved,
     effects,
     all,
     accepted,
@@ -85,6 +87,17 @@ function nextOnTheirPull(world, { event, words, assigned, steered, landed, said,
   };
 }
 
+/** After a restore the events no longer tell the story. This one only steers the moves, and says when the item has ended. */
+export function storyOfItem(item) {
+  const live = item.kind === "planning" || item.kind === "building";
+  const ending = item.ending && {
+    done: ["merged", "completed", "fixed", "released"].includes(item.ending.how),
+    at: item.ending.at,
+  };
+  const approval = live ? item.approval : null;
+  return { ...newStory(), live, ending, approval, job: approval?.job };
+}
+
 export function nextStory(world, turn) {
   const { event, words, answered, ruled, assigned, steered, said, all } = turn;
   const { story } = world;
@@ -108,5 +121,9 @@ export function nextStory(world, turn) {
   const approved = answered?.kind === "plan" && words?.means === "approve" ? answered : ruled;
   if (!approved) return going;
   const proposal = world.proposals.find(({ plan }) => approved.text.includes(plan.summary));
-  return { ...going, approval: { rev: approved.rev, byRule: approved === ruled, ...proposal }, merged: 0 };
+  return {
+    ...going,
+    approval: { rev: approved.rev, rule: approved === ruled && world.policy.autoApprove, ...proposal },
+    merged: 0,
+  };
 }

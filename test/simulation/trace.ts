@@ -49,7 +49,7 @@ function describeEvent({
     head,
     result,
     conflicts?.join(),
-    outcome?.checks?.[0].exitCode && "red",
+    outcome?.checks?.[0]?.exitCode && "red",
   ];
   return [type, ...details, work?.head, pull?.number ?? number, pull?.state ?? state].filter(Boolean).join(" ");
 }

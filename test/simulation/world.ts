@@ -13,33 +13,51 @@ export type Move = {
   settle?(world): void;
 };
 
-/** What an episode is about. Where people `talk`, they also ask questions, mention the bot and comment. */
-export const SETTINGS = {
-  issue: { origin: { kind: "issue" }, talks: false },
-  discussion: { origin: { kind: "issue" }, talks: true },
-  schedule: { origin: { kind: "schedule", name: "weekly" }, talks: true },
-  pull: { origin: { kind: "pull" }, talks: true },
-  fork: { origin: { kind: "pull" }, talks: true, isFork: true },
+/** Where the item comes from. Where people `talk`, they also ask questions, mention the bot and comment. */
+const ORIGINS = {
+  issue: { talks: false },
+  discussion: { talks: true },
+  request: { talks: true },
+  schedule: { talks: true },
+  pull: { talks: true },
+  fork: { talks: true },
 };
+
+/** What else can happen to an item of any origin. A setting is an origin and any of these, as in `pull+chat`. */
+export const TRAITS = ["chat", "changes", "restores"];
+
+export const ITEM_ID = "00000000-0000-7000-8000-000000000007";
+export const OPERATORS = ["lead", "deputy"];
 
 const NO_COMMENTS = { comments: [], cut: 0, tooOld: 0, byOthers: 0 };
 
-export function createWorld({ decide, admission, needsEarlier }, episode, promises) {
+/** `code` is the product's own, or a mutant of it. */
+export function createWorld(code, episode, judges) {
   const { policy: usual, slots, autoApprove } = episode;
-  const { origin, talks } = SETTINGS[episode.setting];
+  const [origin, ...traits] = episode.setting.split("+");
+  const { talks } = ORIGINS[origin];
   const policy = autoApprove ? { ...usual, autoApprove } : usual;
   return {
-    decide,
-    admission,
-    needsEarlier,
+    code,
     policy,
-    promises,
+    /** The rest of the configuration. `keys` counts how often the model's key has been replaced. */
+    config: { operators: OPERATORS, hasProject: true, hasChat: traits.includes("chat"), hosts: [], keys: 0 },
+    judges,
+    promises: judges.throughout(),
     setting: episode.setting,
+    origin,
+    traits,
     talks,
+    /** How often the database has been restored. */
+    restores: 0,
+    backup: null,
+    /** The request that the issue is the record of, if it is one. */
+    request: null,
+    schedule: null,
     /** The person's pull request that the item is, if it is one. */
     theirs: null,
     /** Only `decide` reads this. The promises are judged from everything else. */
-    item: newItem(policy, origin),
+    item: newItem(policy),
     nowMs: Date.parse("2026-01-01T00:00:00Z"),
     forge: {
       issue: talks ? { ...ISSUE, brief: { ...ISSUE.brief, thread: NO_COMMENTS } } : ISSUE,
@@ -49,15 +67,27 @@ export function createWorld({ decide, admission, needsEarlier }, episode, promis
       pulls: [],
       status: "",
       unread: false,
+      syncs: 0,
       baseTip: "base",
       baseMoves: 0,
       /** The types of effect that it answers with 403. */
       refuses: [],
+      /** The issues that a schedule has opened. */
+      records: [],
     },
+    /** What the chat's server has: the bot's posts, and what people did, in one order. */
+    chat: { posts: [], incoming: [] },
+    /** Forgehand's own record of the chat: how far it has read, what it has heard, and the item's thread. */
+    hearing: { position: 0, heard: new Map(), unrouted: [], thread: null },
     snapshots: [],
     inbox: new Map(),
+    /** The rows of the inbox that are not handled yet. */
+    waiting: [],
     ledger: new Map(),
     outbox: [],
+    /** The end of the outbox, from which rows that are done drop out. */
+    unsent: [],
+    chatOutbox: [],
     stall: null,
     runs: [],
     /** `rivals` are other items' runs. `changed` is the wake-up that makes the vm service look. */
@@ -73,6 +103,8 @@ export function createWorld({ decide, admission, needsEarlier }, episode, promis
       rivals: [],
       changed: false,
     },
+    decisions: 0,
+    remarks: 0,
     proposals: [],
     commits: new Map(),
     story: newStory(),
@@ -84,8 +116,19 @@ export function createWorld({ decide, admission, needsEarlier }, episode, promis
 /** The time, which is different at each call so that everything has one order. */
 export const tick = (world) => new Date((world.nowMs += 1000)).toISOString();
 
+/** Run numbers are used again after a restore. What a run makes is new all the same. */
+export const nameOf = ({ restores }, number) => (restores ? `${number}r${restores}` : `${number}`);
+
+/** A number that no other phrase of an operator's has. */
+export const newRemark = (world) => ++world.remarks;
+
+export const hasTrait = (name) => (world) => world.traits.includes(name);
+
+/** An entry is as a forge's adapter gives it, or has the `fact` that intake makes of a review or a mention. */
 export function addToTimeline(world, entry) {
-  const placed = { id: world.forge.timeline.length + 1, at: tick(world), pull: null, ...entry };
+  const id = `${world.forge.timeline.length + 1}`;
+  const pull = entry.pull && entry.pull !== world.theirs?.number ? entry.pull : null;
+  const placed = { id, order: id.padStart(6, "0"), at: tick(world), actor: "lead", ...entry, pull };
   world.forge.timeline.push(placed);
   world.forge.unread = true;
   return placed;
@@ -99,10 +142,7 @@ export function changeIssue(world, changes) {
 export function changePull(world, pull, state) {
   pull.state = state;
   if (state === "merged") pull.merged = pull.tip;
-  pull.changedAt = addToTimeline(world, {
-    pull: pull.number,
-    fact: { type: "pull.changed", number: pull.number, state },
-  }).at;
+  pull.changedAt = addToTimeline(world, { pull: pull.number, kind: state === "open" ? "reopened" : state }).at;
 }
 
 /** A person's pull request has no next milestone, so most moves that would end the work on one leave it be. */
@@ -110,13 +150,20 @@ export const lingers = ({ theirs }, pull, dice) => Boolean(theirs) && dice.chanc
 
 export function closeIssue(world, login) {
   changeIssue(world, { open: false });
-  addToTimeline(world, { fact: { type: "issue.closed", login } });
+  addToTimeline(world, { kind: "closed", actor: login });
 }
 
 /** As in Postgres, a key that has been seen before adds nothing. */
 export function addEvent(world, key, fact, more = {}) {
-  if (!world.inbox.has(key))
-    world.inbox.set(key, { key, event: { at: tick(world), ...fact }, handled: false, ...more });
+  if (world.inbox.has(key)) return;
+  const row = { key, event: { at: tick(world), ...fact }, ...more };
+  world.inbox.set(key, row);
+  world.waiting.push(row);
+}
+
+export function addEffect(world, row) {
+  world.outbox.push(row);
+  world.unsent.push(row);
 }
 
 export const newestShownAsk = (world) => world.forge.timeline.findLast((entry) => entry.rev);

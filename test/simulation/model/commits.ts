@@ -8,6 +8,7 @@ export function addCommit({ commits }, head, { from = [], parents = from, adds =
     approvalRev: sources[0]?.approvalRev,
     milestone: sources[0]?.milestone,
     changed: true,
+    place: commits.size,
     ...facts,
     holds: new Set([...sources.flatMap(({ holds }) => [...holds]), ...adds]),
     ancestors: new Set([head, ...history.flatMap(({ ancestors }) => [...ancestors])]),

@@ -1,5 +1,5 @@
 // The publisher's work on a pull request that exists: pushes, and the kinds of update.
-import { addEvent } from "../world.ts";
+import { addEvent, nameOf } from "../world.ts";
 import { addCommit, adoptTheirCommits, conflictsWithBase, holdsAll, isAncestor, pullOf } from "./commits.ts";
 
 export const outsideReviewerOf = (pull) => (pull.watched ? "auditor" : undefined);
@@ -44,7 +44,7 @@ const workAt = (head, onto) => ({ base: "base", head, changed: true, onto });
 function rebuilt(world, { request, work }, { onto, marked, ...commit }) {
   const { touched, marked: wasMarked } = world.commits.get(work.head);
   const parents = onto ? [onto] : [];
-  const head = addCommit(world, `update-${request}`, {
+  const head = addCommit(world, `update-${nameOf(world, request)}`, {
     parents,
     touches: touched,
     marked: marked || wasMarked,

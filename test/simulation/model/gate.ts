@@ -4,17 +4,17 @@ import { WITHDRAWS } from "@forgehand/shared/domain";
 import { StoredItem } from "../../../services/gate/src/state/stored.ts";
 import { throughJson } from "../../../services/gate/src/testing/samples.ts";
 import { noteDepths } from "../depths.ts";
-import { nextStory, turnOf } from "../story.ts";
+import { nextStory, storyOfItem, turnOf } from "../story.ts";
 import { describeTurn } from "../trace.ts";
-import { addEvent, type Move } from "../world.ts";
+import { addEffect, addEvent, type Move } from "../world.ts";
+import { CHAT } from "./chat.ts";
 import { adoptTheirCommits } from "./commits.ts";
 
-const unhandled = (world) => [...world.inbox.values()].filter((row) => !row.handled);
-const nextDue = (world) => unhandled(world).find(({ dueMs = 0 }) => dueMs <= world.nowMs);
-export const pendingTimers = (world) => unhandled(world).filter(({ dueMs }) => dueMs);
+const nextDue = (world) => world.waiting.find(({ dueMs = 0 }) => dueMs <= world.nowMs);
+export const pendingTimers = (world) => world.waiting.filter(({ dueMs }) => dueMs);
 
 function withdraw(world, matches) {
-  for (const row of world.outbox) if (!row.done && matches(row.effect)) row.withdrawn = true;
+  for (const row of [...world.unsent, ...world.chatOutbox]) if (!row.done && matches(row.effect)) row.withdrawn = true;
 }
 
 function store(world, effect, key, { consulted }) {
@@ -37,12 +37,12 @@ function store(world, effect, key, { consulted }) {
       break;
     case "ask.post":
       world.ledger.set(effect.rev, { ...effect, state: effect.approvedBy ? "answered" : "open" });
-      world.outbox.push({ key, effect });
+      addEffect(world, { key: `ask/${effect.rev}`, effect });
       break;
     case "ask.close":
-      world.ledger.get(effect.rev).state = effect.state;
+      Object.assign(world.ledger.get(effect.rev), { state: effect.state, answeredIn: effect.channel });
       withdraw(world, ({ type, rev }) => type === "ask.post" && rev === effect.rev);
-      for (const timer of pendingTimers(world)) timer.handled = timer.event.rev === effect.rev;
+      world.waiting = world.waiting.filter(({ dueMs, event }) => !dueMs || event.rev !== effect.rev);
       break;
     case "timer.set": {
       const { fact, dueAt } = effect;
@@ -59,7 +59,7 @@ function store(world, effect, key, { consulted }) {
       withdraw(world, ({ type }) => WITHDRAWS[effect.type].includes(type));
       break;
     default:
-      world.outbox.push({ key, effect, isRequested: consulted && effect.type === "review.post" });
+      addEffect(world, { key, effect, isRequested: consulted && effect.type === "review.post" });
   }
 }
 
@@ -70,29 +70,48 @@ function beginJob({ ledger, story, theirs, forge }) {
   forge.unread = true;
 }
 
+function storeForChat(world, effect, key) {
+  const own = effect.type === "ask.post" ? `ask/${effect.rev}/chat` : key;
+  world.chatOutbox.push({ key: own, effect, createdMs: world.nowMs });
+}
+
+/** An item's thread is in the chat where it was asked for, or else in its project's. */
+const chatOf = ({ config, request }) => (config.hasChat && (config.hasProject || request?.chat) ? CHAT : null);
+
+/** Several events can share a transaction, so the item is not stored after each. */
+const EVENTS_IN_A_BATCH = 8;
+
 function handle(world) {
   const row = nextDue(world);
-  const { item, effects } = throughJson(world.decide(world.item, row.event));
-  const turn = turnOf(world, row, effects);
+  const isReconfigured = !isDeepStrictEqual(world.item.policy, world.policy);
+  const before = isReconfigured ? { ...world.item, policy: world.policy } : world.item;
+  const decision = world.code.decide(before, row.event);
+  const addressed = world.code.address(before, decision, row.event, { label: "app#7", chat: chatOf(world) });
+  const item = ++world.decisions % EVENTS_IN_A_BATCH === 0 ? throughJson(decision.item) : decision.item;
+  const turn = Object.assign(turnOf(world, row, decision.effects), { addressed, isReconfigured });
   world.trace.push(describeTurn(turn));
-  world.story = nextStory(world, turn);
+  world.story = world.restores > 0 ? storyOfItem(item) : nextStory(world, turn);
   if (world.story.job && !turn.before.job) beginJob(world);
   adoptTheirCommits(world);
   for (const promise of world.promises) promise.onDecision?.(world, turn);
   noteDepths(world, turn);
 
   world.item = item;
-  row.handled = true;
-  for (const [index, effect] of effects.entries()) store(world, effect, `${row.key}#${index}`, turn);
+  world.waiting = world.waiting.filter((each) => each !== row);
+  for (const [index, { to, effect }] of addressed.entries()) {
+    if (to === "usual") store(world, effect, `${row.key}#${index}`, turn);
+    if (to === "chat") storeForChat(world, effect, `${row.key}#${index}`);
+  }
 }
 
 /** The transaction is rolled back, so the next try must find the same state and decide the same. */
 function crash(world) {
   const { event } = nextDue(world);
+  const item = throughJson(world.item);
   const stored = StoredItem.read(throughJson(StoredItem.write(world.item)));
-  const lost = world.decide(world.item, event);
+  const [lost, again] = [world.item, stored].map((each) => throughJson(world.code.decide(each, event)));
   world.trace.push(`the gate crashes on ${event.type}`);
-  if (!isDeepStrictEqual(world.item, stored) || !isDeepStrictEqual(lost, world.decide(stored, event))) {
+  if (!isDeepStrictEqual(item, stored) || !isDeepStrictEqual(lost, again)) {
     throw new Error("decide is not pure, or the item's schema drops a field.");
   }
 }
@@ -102,12 +121,12 @@ function passTime(world, dice) {
   world.trace.push("days pass");
 }
 
-const gathering = (world) => pendingTimers(world).find(({ event }) => event.type === "feedback.due");
+const gathering = (world) => world.waiting.find(({ event }) => event.type === "feedback.due");
 const waitAMoment = (world) => (world.nowMs = Math.max(world.nowMs, gathering(world).dueMs));
 
 /** The timer of a review that has stopped waiting for its evidence. */
 const spareTimer = (world) =>
-  world.runs.every((run) => run.ended) && pendingTimers(world).find(({ event }) => event.type === "evidence.due");
+  world.runs.every((run) => run.ended) && world.waiting.find(({ event }) => event.type === "evidence.due");
 const letItPass = (world) => (world.nowMs = Math.max(world.nowMs, spareTimer(world).dueMs));
 
 export const gateMoves: Move[] = [
@@ -115,5 +134,5 @@ export const gateMoves: Move[] = [
   { weight: 20, possible: gathering, play: waitAMoment, settle: waitAMoment },
   { weight: 5, possible: spareTimer, play: letItPass, settle: letItPass },
   { weight: 2, trouble: true, possible: nextDue, play: crash },
-  { weight: 3, trouble: true, possible: (world) => pendingTimers(world).length > 0, play: passTime },
+  { weight: 3, trouble: true, possible: (world) => world.waiting.some(({ dueMs }) => dueMs), play: passTime },
 ];

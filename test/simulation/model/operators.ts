@@ -1,10 +1,19 @@
 // What people write. Each comment carries what its writer meant and saw, so that no promise relies on the parser.
-import { addToTimeline, type Move, newestShownAsk } from "../world.ts";
+import {
+  addEvent,
+  addToTimeline,
+  hasTrait,
+  type Move,
+  newestShownAsk,
+  newRemark,
+  OPERATORS,
+  openAsks,
+} from "../world.ts";
+import { inChat } from "./chat.ts";
 import { sync } from "./intake.ts";
 import { nextEffect, takeTurn, violationsOf } from "./publisher.ts";
 import { HOSTS, PROTECTED } from "./runs.ts";
 
-export const OPERATORS = ["lead", "deputy"];
 const ANSWERS = ["approve", "continue", "retry", "revise <words>", "answer <words>", "start milestone 1", "accept"];
 const PROSE = ["Consider <words>", "> approve <words>"];
 const CHATTER = ["status", "help", "@deputy approve", "LGTM", "aprove", "approve, but not yet", "`approve`"];
@@ -19,14 +28,38 @@ const MEANINGS = {
   "approve,": "hedge",
 };
 
+/** A channel gives the newest ask that a writer there can see, and takes their message. */
+const onForge = (world, pull = null) => ({
+  where: "",
+  ask: newestShownAsk(world),
+  send: ({ operator, text, words }) =>
+    addToTimeline(world, { kind: "comment", actor: operator, body: text, edited: false, words, pull }),
+});
+
+/** The API has no order of messages. MCP may sign nothing off. */
+function throughApi(world, channel) {
+  const [ask] = openAsks(world);
+  const saw = ask ? { rev: ask.rev, intact: true, assumed: true } : null;
+  const restricted = channel === "MCP" || undefined;
+  return {
+    where: ` through ${channel}`,
+    ask,
+    send({ operator, text, words }) {
+      if (!world.config.operators.includes(operator)) return;
+      const message = { type: "message", operator, text, source: { channel }, saw, restricted };
+      addEvent(world, `api/${world.nowMs}`, message, { words });
+    },
+  };
+}
+
 /** `<words>` in the template becomes a phrase that no other comment has, by which it can be followed. */
-export function write(world, template, { operator = "lead", names = null, pull = null } = {}) {
-  const phrase = template.includes("<") ? `remark ${world.forge.timeline.length} of many` : null;
+export function write(world, template, { operator = "lead", names = null, pull = null, channel = null } = {}) {
+  const { where, ask, about = null, send } = channel ?? onForge(world, pull);
+  const phrase = template.includes("<") ? `remark ${newRemark(world)} of many` : null;
   const [line, ...below] = template.replace(/<[^<>]+>/, phrase).split("\n");
   const text = [names ? `${line} rev-${names}` : line, ...below].join("\n");
   const isAddressed = line.startsWith("@forgehand ");
   const first = line.split(" ")[Number(isAddressed)];
-  const ask = newestShownAsk(world);
   // A phrase is no glob, so with one in that place the line is prose.
   const isProse = first === "allow" && line.endsWith(" of many");
   const means = line.startsWith("allow host ") ? "host" : isProse ? "prose" : (MEANINGS[first] ?? first);
@@ -35,25 +68,46 @@ export function write(world, template, { operator = "lead", names = null, pull =
     line,
     ...(means === "ask" ? { question: phrase } : { phrase }),
     isAddressed,
-    names,
+    names: names ?? about,
     saw: ask?.rev,
+    sawText: ask?.text,
     sawAltered: ask?.edited,
   };
-  addToTimeline(world, { operator, text, words, pull });
-  world.trace.push(`${operator} writes ${JSON.stringify(text)} ${ask ? `below rev-${ask.rev}` : "before any ask"}`);
+  send({ operator, text, words });
+  world.trace.push(
+    `${operator} writes ${JSON.stringify(text)}${where} ${ask ? `below rev-${ask.rev}` : "before any ask"}`,
+  );
 }
 
 /** The commands that the status comment offers. */
 export function offered({ forge }) {
-  const [, sentence = ""] = /[Rr]eply (.*)/.exec(forge.status) ?? [];
-  return [...sentence.matchAll(/`(.+?)`/g)].map(([, command]) => command);
+  if (forge.offers?.status !== forge.status) {
+    const [, sentence = ""] = /[Rr]eply (.*)/.exec(forge.status) ?? [];
+    forge.offers = { status: forge.status, commands: [...sentence.matchAll(/`(.+?)`/g)].map(([, command]) => command) };
+  }
+  return forge.offers.commands;
+}
+
+/** Null for the forge. Through the API there is nobody but the bot to talk to. */
+function pickChannel(world, dice, template) {
+  if (!hasTrait("chat")(world) || dice.chance(0.45)) return null;
+  if (dice.chance(0.8) || template.startsWith("@")) return inChat(world, dice);
+  return world.item.kind === "unstarted" ? null : throughApi(world, dice.pick(["API", "API", "MCP"]));
 }
 
 function writeOneOf(world, dice, templates, names = null) {
   const pull = dice.chance(0.15) ? dice.pick(world.forge.pulls)?.number : null;
   const template = dice.pick(templates);
   const withNote = ["approve", "continue", "retry", "accept"].includes(template) && dice.chance(0.25);
-  write(world, withNote ? `${template}\n<words>` : template, { operator: dice.pick(OPERATORS), names, pull });
+  const how = { operator: dice.pick(OPERATORS), names, pull, channel: pickChannel(world, dice, template) };
+  write(world, withNote ? `${template}\n<words>` : template, how);
+}
+
+/** Neither has seen the other's answer. */
+function answerTwice(world, dice) {
+  const answer = () => dice.pick(offered(world));
+  write(world, answer(), { operator: "lead" });
+  write(world, answer(), { operator: "deputy", channel: inChat(world, dice) });
 }
 
 function answerAtRandom(world, dice) {
@@ -62,9 +116,10 @@ function answerAtRandom(world, dice) {
 }
 
 function tamper(world, dice) {
-  const entry = dice.pick([newestShownAsk(world), world.forge.timeline.findLast(({ operator }) => operator)]);
+  const entry = dice.pick([newestShownAsk(world), world.forge.timeline.findLast(({ words }) => words)]);
   if (!entry) return;
-  Object.assign(entry, { edited: true, text: "approve" });
+  const keepsMarker = entry.rev && entry.id % 2 === 0;
+  Object.assign(entry, { edited: true, body: keepsMarker ? `${entry.body} approve` : "approve" });
   world.forge.unread = true;
   world.trace.push(`somebody edits ${entry.rev ? `rev-${entry.rev}` : "the last comment"} into "approve"`);
 }
@@ -99,6 +154,11 @@ export const operatorMoves: Move[] = [
     possible: (world) => possible(world) && world.story.merged > 0 && offered(world).length > 0,
     play: (world, dice) => writeOneOf(world, dice, ["revise <words>"]),
   },
+  {
+    weight: 2,
+    possible: (world) => possible(world) && world.hearing.thread && offered(world).length > 0,
+    play: answerTwice,
+  },
   trouble(3, answerAtRandom),
   trouble(1.5, (world, dice) => writeOneOf(world, dice, PROSE)),
   trouble(1, (world, dice) => writeOneOf(world, dice, CHATTER)),
@@ -126,7 +186,7 @@ export const operatorMoves: Move[] = [
     weight: 4,
     trouble: true,
     possible: (world) =>
-      possible(world) && world.outbox.some((row) => !row.done && row.sent && row.effect.type === "pull.publish"),
+      possible(world) && world.unsent.some((row) => !row.done && row.sent && row.effect.type === "pull.publish"),
     play(world, dice) {
       for (const template of dice.pick([["abandon"], ["stop"], ["stop", "continue"]]))
         writeOneOf(world, dice, [template]);
@@ -135,7 +195,7 @@ export const operatorMoves: Move[] = [
   {
     weight: 3,
     trouble: true,
-    possible: (world) => possible(world) && world.outbox.some((row) => !row.done && row.effect.type === "review.post"),
+    possible: (world) => possible(world) && world.unsent.some((row) => !row.done && row.effect.type === "review.post"),
     play(world, dice) {
       writeOneOf(world, dice, ["abandon"]);
       // Read at once, so that it can reach the gate while the verdict is unsent.

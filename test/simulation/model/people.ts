@@ -1,19 +1,26 @@
 // What people do on the forge, other than writing.
-import { BLOCKER } from "../../../services/gate/src/testing/samples.ts";
-import { activeRuns, addToTimeline, changeIssue, changePull, closeIssue, lingers, type Move } from "../world.ts";
-import { OPERATORS } from "./operators.ts";
+import { BLOCKER, BOT } from "../../../services/gate/src/testing/samples.ts";
+import {
+  activeRuns,
+  addToTimeline,
+  changeIssue,
+  changePull,
+  closeIssue,
+  lingers,
+  type Move,
+  OPERATORS,
+} from "../world.ts";
 
 function unassign(world) {
   world.forge.assigned = false;
-  addToTimeline(world, { fact: { type: "issue.unassigned", login: "lead" } });
+  addToTimeline(world, { kind: "unassigned", assignee: BOT });
   world.trace.push("lead unassigns the bot");
 }
 
 export function assign(world, login) {
   if (world.forge.assigned) unassign(world);
   world.forge.assigned = true;
-  const operator = OPERATORS.includes(login) ? login : null;
-  addToTimeline(world, { fact: { type: "issue.assigned", login, operator, earlier: [] } });
+  addToTimeline(world, { kind: "assigned", assignee: BOT, actor: login });
   world.trace.push(`${login} assigns the bot`);
 }
 

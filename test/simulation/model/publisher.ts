@@ -1,16 +1,24 @@
 // Effects in order, each looked for before it is created. A request can lose its response, or hang in doubt.
-import { askUrl, pullUrl } from "../../../services/gate/src/testing/samples.ts";
+import { askIdentity, digestOf, withMarker } from "@forgehand/forges";
+import { askUrl, BOT, pullUrl, workOf } from "../../../services/gate/src/testing/samples.ts";
 import { addEvent, addToTimeline, changePull, closeIssue, type Move } from "../world.ts";
-import { pullOf } from "./commits.ts";
+import { isAncestor, pullOf } from "./commits.ts";
 import { outsideReviewerOf, push, testsIn, update } from "./follow-ups.ts";
+import { sentAsks } from "./intake.ts";
 
 const isResting = ({ forge }, row) => row.resting && !row.withdrawn && forge.refuses.includes(row.effect.type);
 
-export const pendingEffects = (world) => world.outbox.filter((row) => !row.done);
+export function pendingEffects(world) {
+  if (world.unsent.some((row) => row.done)) world.unsent = world.unsent.filter((row) => !row.done);
+  return world.unsent;
+}
 
+/** The item of a project that has left the configuration waits, unless it is being tidied up. */
 export function nextEffect(world) {
+  if (!world.config.hasProject && !world.story.ending) return undefined;
   const pending = pendingEffects(world);
-  const waits = (row, index) => pending.slice(0, index).some(({ effect }) => world.needsEarlier(row.effect, effect));
+  const waits = (row, index) =>
+    pending.some(({ effect }, place) => place < index && world.code.needsEarlier(row.effect, effect));
   return pending.find((row, index) => !isResting(world, row) && !waits(row, index));
 }
 
@@ -30,7 +38,7 @@ function refuse(world, dice) {
 
 export function relent(world) {
   world.forge.refuses = [];
-  for (const row of world.outbox) row.resting = false;
+  for (const row of world.unsent) row.resting = false;
   world.trace.push("the forge refuses nothing");
   reportStall(world, null);
 }
@@ -56,18 +64,64 @@ function refusePaths(world, { key, effect }) {
   return true;
 }
 
+const bodyOf = (row) =>
+  (row.body ??= withMarker(row.effect.rev ? askIdentity(row.effect.rev) : `say/${digestOf(row.key)}`, row.effect.text));
+
 const comment = {
-  find: ({ forge }, { key }) => forge.deleted || forge.timeline.find((entry) => entry.key === key),
-  create: (world, { key, effect }) => addToTimeline(world, { key, text: effect.text, rev: effect.rev }),
-  record(world, { effect: { rev } }) {
-    if (rev && !world.forge.deleted)
-      addEvent(world, `ask/${rev}/posted`, { type: "ask.posted", rev, url: askUrl(rev) });
+  find: ({ forge }, row) =>
+    forge.deleted || forge.timeline.find((entry) => entry.key === row.key && entry.body === bodyOf(row)),
+  create(world, row) {
+    const { rev, text } = row.effect;
+    addToTimeline(world, { kind: "comment", actor: BOT, body: bodyOf(row), edited: false, key: row.key, rev, text });
   },
 };
 
+/** The last rev on the forge that the database has no record of sending, if it is no lower than this ask's. */
+function takenUpTo(world, { effect }) {
+  const sent = sentAsks(world);
+  const lost = Math.max(
+    0,
+    ...world.forge.timeline.map((entry) => (entry.rev && world.code.lostRevOf(entry, sent)) || 0),
+  );
+  return lost >= effect.rev && lost;
+}
+
+const ask = {
+  find(world, row) {
+    row.digest ??= digestOf(bodyOf(row));
+    return (!world.forge.deleted && takenUpTo(world, row)) || comment.find(world, row);
+  },
+  create: (world, row) => comment.create(world, row),
+  record(world, row, found) {
+    const { rev } = row.effect;
+    if (world.forge.deleted) return;
+    if (!found.id) return addEvent(world, `${row.key}/taken`, { type: "ask.found", rev: found });
+    row.result = { id: found.id, order: found.order };
+    addEvent(world, `ask/${rev}/posted`, { type: "ask.posted", rev, url: askUrl(rev) });
+  },
+};
+
+const pullOn = ({ forge }, { effect }) => forge.pulls.find(({ branch, origin }) => origin && branch === effect.branch);
+
+function reportFound(world, { key }, pull) {
+  const { number, branch, state, tip, merged = tip } = pull;
+  pull.recorded = world.forge.unread = true;
+  const found = { branch, pull: { number, url: pullUrl(number), state }, work: workOf(merged) };
+  addEvent(world, `${key}/found`, { type: "pull.found", ...found });
+}
+
+/** No request for it was ever sent from this database, and it lacks the work. */
+const isUnrecorded = (world, { work }, { branch, tip }) =>
+  !world.outbox.some(({ sent, effect }) => sent && effect.type === "pull.publish" && effect.branch === branch) &&
+  !isAncestor(world, work.head, tip);
+
 const WRITES = {
   "comment.post": comment,
-  "ask.post": comment,
+  "ask.post": ask,
+  "pull.seek": {
+    find: (world, row) => pullOn(world, row) ?? true,
+    record: (world, row, pull) => pull.number && reportFound(world, row, pull),
+  },
   "message.acknowledge": { find: () => true },
   "review.post": { find: () => true },
   "pull.ready": {
@@ -83,7 +137,7 @@ const WRITES = {
     create: (world, { effect }) => (pullOf(world, effect.number).evidence = effect.text),
   },
   "pull.publish": {
-    find: ({ forge }, { effect }) => forge.pulls.find(({ branch }) => branch === effect.branch),
+    find: pullOn,
     create({ forge, commits }, { effect: { branch, work, draft } }) {
       return forge.pulls.push({
         number: 11 + forge.pulls.length,
@@ -97,7 +151,8 @@ const WRITES = {
         origin: commits.get(work.head),
       });
     },
-    record(world, _, pull) {
+    record(world, row, pull) {
+      if (isUnrecorded(world, row.effect, pull)) return reportFound(world, row, pull);
       const { number, branch, state } = pull;
       pull.recorded = true;
       world.forge.unread = true;
@@ -151,7 +206,7 @@ export function takeTurn(world, fault = null) {
     return;
   }
   const write = WRITES[type];
-  if (!row.sent && (row.withdrawn || refusePaths(world, row))) {
+  if (!row.sent && (row.withdrawn || (!(type === "pull.publish" && pullOn(world, row)) && refusePaths(world, row)))) {
     row.done = true;
     return;
   }
@@ -175,7 +230,7 @@ export function takeTurn(world, fault = null) {
   row.done = true;
 }
 
-const FAULTS = ["loses its response", "hangs", "is dropped"];
+export const FAULTS = ["loses its response", "hangs", "is dropped"];
 const publishesNext = (world) => nextEffect(world)?.effect.type === "pull.publish";
 
 // A pull request in doubt stays so for a while, which gives people time to act on it.

@@ -1,10 +1,10 @@
 // What happens to an open pull request: people's reviews and pushes, the forge's CI, and a base that moves.
-import { addToTimeline, changePull, lingers, type Move } from "../world.ts";
+import { addToTimeline, changePull, lingers, type Move, newRemark } from "../world.ts";
 import { addCommit, pullOf } from "./commits.ts";
 import { nextEffect } from "./publisher.ts";
 
 function review(world, { number }) {
-  const text = `remark ${world.forge.timeline.length} of many`;
+  const text = `remark ${newRemark(world)} of many`;
   const fact = { type: "pull.feedback", number, operator: "lead", text, path: "a.ts", line: 1 };
   addToTimeline(world, { pull: number, fact });
   return `lead reviews with "${text}"`;

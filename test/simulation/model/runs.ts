@@ -1,5 +1,6 @@
 import { FAILURE, workOf } from "../../../services/gate/src/testing/samples.ts";
-import { addEvent, type Move, wordsTakenBy } from "../world.ts";
+import { addEvent, type Move, nameOf, wordsTakenBy } from "../world.ts";
+import { mayReach } from "./access.ts";
 import { addCommit, isAncestor, phrasesIn } from "./commits.ts";
 import { endRun } from "./vm.ts";
 
@@ -7,7 +8,8 @@ export const PROTECTED = ["ci/build.yml", "ci/release.yml", "CODEOWNERS"];
 
 export const HOSTS = ["api.example.org", "stats.example.net"];
 
-const unended = (world) => world.runs.filter((run) => run.slot && !run.ended);
+const isRunning = (run) => run.slot && !run.ended;
+const unended = (world) => world.runs.filter(isRunning);
 const result = (fields) => ({ kind: "result", result: fields });
 const checked = (exitCode) => ({ kind: "checked", checks: [{ command: "npm test", exitCode, excerpt: "" }] });
 
@@ -29,17 +31,19 @@ const SETBACKS = [
   { kind: "login_expired", reason: "401" },
 ];
 
-function finished(world, { number, role, task }, { size, approves, needsNoChange }) {
+function finished(world, { spec, hasChecks }, { size, approves, needsNoChange }) {
+  const { role, task } = spec;
+  const number = nameOf(world, spec.number);
   if (role === "answer" || (role === "plan" && needsNoChange))
     return result({ status: "answer", summary: `The answer of run ${number}.` });
-  if (role === "checks") return checked(approves ? 0 : 1);
+  if (role === "checks") return hasChecks ? checked(approves ? 0 : 1) : { kind: "checked", checks: [] };
   if (role === "plan_review" || role === "review")
     return result({ status: "verdict", verdict: approves ? "SHIP" : "BLOCK", findings: [] });
   if (role !== "plan") return result({ status: "done", summary: `The work of run ${number}.` });
   const milestones = Array.from({ length: size }, (_, index) => ({
     title: `Step ${number}.${index}`,
     description: "",
-    ...(world.policy.autoApprove?.paths && { paths: [approves || index === 0 ? "docs/guide/**" : "src/**"] }),
+    paths: [approves || index === 0 ? "docs/guide/**" : "src/**"],
   }));
   const plan = { summary: `The plan of run ${number}.`, confidence: approves ? 0.9 : 0.3, milestones };
   world.proposals.push({ plan, brief: task.brief });
@@ -52,7 +56,7 @@ function commit(world, run, changed, touches = []) {
     spec: { number, from, squash, task },
     approvalRev,
   } = run;
-  const head = `commit-${number}`;
+  const head = `commit-${nameOf(world, number)}`;
   const parent = squash ? from?.onto : from?.head;
   addCommit(world, head, {
     from: from ? [from.head] : [],
@@ -80,7 +84,7 @@ function finish(world, run, how) {
   const { from, squash } = run.spec;
   const onlyAnswers = how.idle && isFollowUp(world, run.spec) && !squash;
   const work = writes(run) && (onlyAnswers ? from : commit(world, run, true, how.touches));
-  endRun(world, run, finished(world, run.spec, how), work || null);
+  endRun(world, run, finished(world, run, how), work || null);
 }
 
 function endOne(world, dice) {
@@ -137,7 +141,7 @@ function spend(world, dice) {
 function reachOut(world, dice) {
   const run = dice.pick(unended(world));
   const host = dice.pick(HOSTS);
-  if (run.spec.allowedHosts?.includes(host)) return;
+  if (mayReach(run, host)) return;
   run.refusedHosts = [host];
   world.trace.push(`run ${run.spec.number} is kept from ${host}`);
   if (run.spec.role === "checks") finish(world, run, { approves: false });
@@ -145,7 +149,7 @@ function reachOut(world, dice) {
 }
 
 const agentRuns = (world) => unended(world).filter(({ spec }) => spec.task);
-const anyRunning = (world) => unended(world).length > 0;
+const anyRunning = (world) => world.runs.some(isRunning);
 
 export const runMoves: Move[] = [
   {

@@ -1,6 +1,6 @@
 // Operators' questions and requests for a review, and the words of writers who are no operators.
-import { addToTimeline, changeIssue, type Move } from "../world.ts";
-import { OPERATORS, write } from "./operators.ts";
+import { addToTimeline, changeIssue, type Move, OPERATORS } from "../world.ts";
+import { write } from "./operators.ts";
 
 const MENTIONS = ["status", "help", "approve", "review", "ask why?", "fix the typo", "stop", "please look"];
 

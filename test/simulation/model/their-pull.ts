@@ -1,8 +1,8 @@
 // A pull request that a person opened, and what operators ask of the bot there.
-import { ISSUE, pullUrl } from "../../../services/gate/src/testing/samples.ts";
-import { addToTimeline, type Move } from "../world.ts";
+import { BOT, ISSUE, pullUrl } from "../../../services/gate/src/testing/samples.ts";
+import { addToTimeline, type Move, OPERATORS } from "../world.ts";
 import { addCommit } from "./commits.ts";
-import { OPERATORS, write } from "./operators.ts";
+import { write } from "./operators.ts";
 import { setPull } from "./people.ts";
 
 /** It is a draft, so that undrafting it would show. */
@@ -13,14 +13,14 @@ export function openTheirPull(world, { isFork }) {
   const commits = { first: head, tip: head, people: [head], red: [] };
   world.theirs = { number, branch, state: "open", draft: true, recorded: true, isFork, ...commits };
   world.forge.pulls.push(world.theirs);
+  world.item = { ...world.item, origin: { kind: "pull" } };
   const pull = { author: "ada", branch, head, baseBranch: "main", isFork, canPush: !isFork };
   world.forge.issue = { ...world.forge.issue, url: pullUrl(number), pull };
 }
 
 function requestReview(world, dice) {
   const login = dice.pick([...OPERATORS, "outsider"]);
-  const operator = OPERATORS.includes(login) ? login : null;
-  addToTimeline(world, { fact: { type: "review.requested", login, operator } });
+  addToTimeline(world, { kind: "review_requested", reviewer: BOT, actor: login });
   world.trace.push(`${login} requests the bot's review`);
 }
 

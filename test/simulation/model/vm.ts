@@ -1,5 +1,6 @@
 // The vm service's shell around its real rules of admission. A run begins at the moment when it is admitted.
 import { activeRuns, addEvent, isEvidence, type Move, takenBy, tick } from "../world.ts";
+import { equip } from "./access.ts";
 
 const ITEM = "ours";
 const AGENT = "coder";
@@ -71,11 +72,13 @@ function report(world, run, held) {
 
 /** A busy service admits runs before it has reported every hold. */
 function look(world, { busy = false } = {}) {
-  const { vm, admission } = world;
+  const { vm, code: admission } = world;
   for (const run of world.runs)
     if (run.stopRequested && !run.slot && !run.ended) endRun(world, run, { kind: "stopped" }, null);
 
-  const live = [...world.runs, ...vm.rivals].filter((run) => !run.ended).sort((a, b) => a.queuedMs - b.queuedMs);
+  // The runs of a project that has left the configuration wait for it to come back.
+  const counts = (run) => !run.ended && (run.slot || !run.spec || world.config.hasProject);
+  const live = [...world.runs, ...vm.rivals].filter(counts).sort((a, b) => a.queuedMs - b.queuedMs);
   const conditions = conditionsOf(world);
   const free = [];
   for (const run of live) {
@@ -92,6 +95,7 @@ function look(world, { busy = false } = {}) {
   for (const { run } of admission.displace(yielding, free, room)) run.stopRequested = run.gaveWay = true;
   for (const { run: chosen, slot } of admission.choose(free, room)) {
     chosen.run.slot = slot;
+    if (chosen.run.spec) equip(world, chosen.run);
     if (chosen.itemId === vm.firstItemId) vm.firstItemId = null;
     world.trace.push(`run ${chosen.run.spec?.number ?? "of another item"} gets slot ${slot}`);
     for (const promise of world.promises) promise.onAdmission?.(world, chosen);
@@ -102,6 +106,7 @@ function look(world, { busy = false } = {}) {
 function obey(world) {
   const { key, order } = world.vm.orders.shift();
   if (order.type === "agent.resume") return change(world, { agentPause: null }, "the agent is tried again");
+  if (order.type === "pause") return change(world, { paused: true }, "everything is paused");
   const { vm, reason } = order;
   if (order.type === "vm.block") block(world, reason);
   else change(world, { block: null }, "the VM is ready");

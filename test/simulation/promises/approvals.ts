@@ -9,6 +9,8 @@ const ANSWERS = {
   recovery: ["continue", "retry", "revise", "accept"],
 };
 
+const SIGN_OFFS = ["approve", "start", "accept", "allow", "host", "budget"];
+
 export const approval_is_for_what_was_seen = (must) => ({
   onDecision(world, { answered, words, writing, all }) {
     for (const [index, { rev }] of all("ask.post").entries())
@@ -23,12 +25,13 @@ export const approval_is_for_what_was_seen = (must) => ({
         `"${words.means}" answered a ${kind} ask`,
       );
       must(!(words.means === "approve" && words.sawAltered), `rev-${rev} was approved after it had been altered`);
+      must(words.sawText === answered.text, `rev-${rev} was answered by somebody who saw another text`);
     }
     const { approval } = world.story;
     if (!writing || !approval) return;
     const { plan, brief } = writing.task;
     must(
-      isDeepStrictEqual([plan, brief], throughJson([approval.plan, approval.brief])),
+      isDeepStrictEqual(throughJson([plan, brief]), throughJson([approval.plan, approval.brief])),
       "a run got text that was not approved",
     );
   },
@@ -45,12 +48,13 @@ function meetsRule({ label, maxMilestones, paths }, { plan, brief }, issue) {
 }
 
 export function no_work_without_approval(must) {
-  let opened = null;
+  /** The milestones that got their `start`, or that came up while the project asked for none. */
+  const opened = new Set();
   let issue = null;
   return {
     onDecision(
       { story, policy, commits },
-      { event, answered, ruled, started, writing, published, pushed, parked, before },
+      { event, words, accepted, answered, ruled, started, writing, published, pushed, parked, before },
     ) {
       if (event.type === "issue.read") issue = event.issue;
       if (ruled) {
@@ -60,19 +64,20 @@ export function no_work_without_approval(must) {
           `rev-${ruled.rev} misses the rule`,
         );
       }
-      if (answered?.kind === "start") opened = `${story.approval?.rev}/${story.merged + 1}`;
+      must(!(event.restricted && accepted && SIGN_OFFS.includes(words.means)), "a program signed something off");
+      if (answered?.kind === "start" || !policy.milestoneGate) opened.add(`${story.approval?.rev}/${story.merged + 1}`);
       must(!(story.stopped && (started || published || pushed)), "work went on after a stop");
       if (!writing && !published && !pushed && !parked) return;
       // Work can be parked by the decision that also ends the item.
       const approval = story.approval ?? (!writing && !published && !pushed && before.approval);
       must(approval, "work began without an approved plan");
       const scope = (published ?? pushed ?? parked)?.scope;
-      const bound = (approval.byRule && policy.autoApprove.paths) || undefined;
+      const bound = approval.rule?.paths || undefined;
       must(!scope || isDeepStrictEqual(scope.rulePaths, bound), "the rule's paths bind other work than it approved");
       const head = ((published ?? pushed ?? parked)?.work ?? writing.from)?.head;
       const place = `${approval.rev}/${writing?.task.milestone.number ?? commits.get(head).milestone}`;
       // On a person's pull request, the operator's words are the start.
-      must(!policy.milestoneGate || approval.from || opened === place, "a milestone began without its `start`");
+      must(!policy.milestoneGate || approval.from || opened.has(place), "a milestone began without its `start`");
       must(!head || commits.get(head).approvalRev === approval.rev, `${head} was made for another plan`);
     },
   };

@@ -26,7 +26,7 @@ export function one_review_per_commit(must) {
 }
 
 const MAY_SAY =
-  /^((status|evidence)\.show|(comment|ask|review)\.post|message\.acknowledge|pull\.(publish|ready|close|withdraw)|work\.(push|update|park)|issue\.close|run\.(start|send|stop)|ask\.close|timer\.set|upkeep\.withdraw|vm\.command)$/;
+  /^((status|evidence)\.show|(comment|ask|review)\.post|message\.acknowledge|pull\.(publish|seek|ready|close|withdraw)|work\.(push|update|park)|issue\.close|run\.(start|send|stop)|ask\.close|timer\.set|upkeep\.withdraw|vm\.command)$/;
 
 export const people_merge = (must) => ({
   onDecision(world, { effects, pushed }) {

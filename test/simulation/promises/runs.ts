@@ -16,6 +16,8 @@ export function bounded(must) {
   /** A note with no phrase to follow it by is waiting for the next agent. */
   let plainNote = false;
   const given = new Set();
+  /** A limit that is lowered holds from the next count on. */
+  const limits = { cycles: 0, rounds: 0 };
   return {
     onDecision(
       world,
@@ -37,6 +39,8 @@ export function bounded(must) {
       },
     ) {
       const { policy, story } = world;
+      limits.cycles = Math.max(policy.cycles, redChecks > 0 ? limits.cycles : 0);
+      limits.rounds = Math.max(policy.rounds, critiques > 0 ? limits.rounds : 0);
       // A run that its provider turned away is free. It paused the agent, and `blocked_vm_runs_nothing` holds the next.
       if (ended && event.usage && !ended.turnedAway) spent++;
       const counted = world.item.spent?.runs ?? 0;
@@ -63,7 +67,7 @@ export function bounded(must) {
       const hasAnswered = ["done", "questions"].includes(event.outcome?.result?.status);
       if (latest && hasAnswered && takenBy(ended).length > 0) redChecks = 0;
       const verdict = latest && event.outcome?.result?.verdict;
-      const isRed = event.outcome?.checks?.[0].exitCode || (verdict === "BLOCK" && event.role === "review");
+      const isRed = event.outcome?.checks?.[0]?.exitCode || (verdict === "BLOCK" && event.role === "review");
       // Checks that lacked a host are put to a person or run again, and no repair follows from them alone.
       const lackedHost =
         event.refusedHosts && (started?.role === "checks" || all("ask.post")[0]?.text.includes("host was refused"));
@@ -90,10 +94,10 @@ export function bounded(must) {
       if (started?.task) plainNote = false;
       must(refusalRepairs <= 1, "refused paths were repaired twice unasked");
       must(
-        started?.role !== "repair" || redChecks < policy.cycles,
+        started?.role !== "repair" || redChecks < limits.cycles,
         `a repair started after ${redChecks} failed cycles`,
       );
-      must(started?.role !== "plan_review" || critiques < policy.rounds, `a review started after ${critiques} others`);
+      must(started?.role !== "plan_review" || critiques < limits.rounds, `a review started after ${critiques} others`);
     },
     afterStep({ runs, vm }) {
       const slots = [...runs, ...vm.rivals].filter((run) => run.slot && !run.ended).map(({ slot }) => slot);
@@ -110,12 +114,17 @@ export function fails_closed(must) {
   /** Commits that need no more review, and the last commit known to be on each pull request. */
   const cleared = new Set();
   const heads = new Map();
+  /** What was made before the project asked for checks or a critic. */
+  const madeBefore = { commits: 0, plans: 0 };
+  const drafts = new Map();
   return {
     onDecision(
       world,
       { event, ended, started, published, pushed, parked, landed, cause, allowed, accepted, consulted, words, all },
     ) {
       const { policy, commits } = world;
+      if (!policy.hasChecks) madeBefore.commits = commits.size;
+      if (!policy.planReview) madeBefore.plans = world.proposals.length;
       if (allowed) globs.add(allowed);
       for (const glob of (published ?? pushed ?? parked)?.scope.allowed ?? [])
         must(globs.has(glob), `nobody allowed ${glob}`);
@@ -136,7 +145,8 @@ export function fails_closed(must) {
         must(!started && !published && !pushed, `it went on after run ${event.run}, which did not succeed`);
         must(["question", "recovery"].includes(all("ask.post")[0]?.kind), `nobody was asked about run ${event.run}`);
       }
-      if (event.outcome?.checks?.[0].exitCode === 0 && !ended.spec.isSideRun) passed.add(ended.spec.from.head);
+      if (event.outcome?.checks?.every(({ exitCode }) => exitCode === 0) && !ended.spec.isSideRun)
+        passed.add(ended.spec.from.head);
       if (!consulted && event.outcome?.result?.status === "verdict") reviewed.add(ended.spec.task.plan.summary);
 
       if (landed) heads.set((event.pull ?? cause).number, landed);
@@ -146,20 +156,28 @@ export function fails_closed(must) {
       if (accepted && words.means === "accept") cleared.add(heads.get(all("comment.post")[0].pull));
       for (const { number } of all("pull.ready"))
         must(
-          cleared.has(heads.get(number)),
+          cleared.has(heads.get(number)) || !policy.hasReviewer,
           `#${number} was made ready, though nobody had passed ${heads.get(number)}`,
         );
-      must(
-        !published || published.draft === (policy.hasReviewer && !world.theirs),
-        "a pull request skipped its review",
-      );
+      if (published) {
+        const expected = [policy.hasReviewer && !world.theirs, drafts.get(published.branch)];
+        must(expected.includes(published.draft), "a pull request skipped its review");
+        drafts.set(published.branch, published.draft);
+      }
 
       const head = (published ?? pushed)?.work.head;
       must(!head || !commits.get(head).marked, `${head} has conflict markers in its history`);
       must(!head || commits.get(head).changed, `${head} changes nothing`);
-      must(!head || !policy.hasChecks || passed.has(head), `${head} did not pass the checks`);
+      must(
+        !head || commits.get(head).place < madeBefore.commits || passed.has(head),
+        `${head} did not pass the checks`,
+      );
       const plan = policy.planReview && all("ask.post").find(({ kind }) => kind === "plan");
-      must(!plan || [...reviewed].some((summary) => plan.text.includes(summary)), "a plan was shown without a verdict");
+      const excused = plan && [
+        ...reviewed,
+        ...world.proposals.slice(0, madeBefore.plans).map((each) => each.plan.summary),
+      ];
+      must(!plan || excused.some((summary) => plan.text.includes(summary)), "a plan was shown without a verdict");
     },
   };
 }

@@ -10,12 +10,17 @@ const isFromOthers = ({ type, operator }) => type === "mention" || operator === 
 export function only_operators_start_runs(must) {
   let issue = null;
   return {
-    onDecision(_, { event, effects, all }) {
+    onDecision(_, { event, effects, isReconfigured, isFromRemoved, all }) {
+      must(!isFromRemoved, "somebody who is an operator no more was taken for one");
       const withoutThread = (each) => JSON.stringify({ ...each, brief: { ...each?.brief, thread: null } });
       const isComment = event.type === "issue.read" && withoutThread(event.issue) === withoutThread(issue);
       if (event.type === "issue.read") issue = event.issue;
       const act = effects.find(({ type }) => type !== "comment.post" && type !== "status.show");
-      must(!(act && (isComment || isFromOthers(event))), `somebody who is no operator caused ${act?.type}`);
+      // What a change of the configuration allows begins at the next event, whoever caused that.
+      must(
+        isReconfigured || !(act && (isComment || isFromOthers(event))),
+        `somebody who is no operator caused ${act?.type}`,
+      );
       for (const { spec } of all("run.start")) {
         must(!spec.task?.feedback.some((text) => text.includes("also fails")), "a writer's comment became an order");
         const [given, written] = [spec.task?.brief, issue.brief].map((brief) => brief?.thread?.comments.length);

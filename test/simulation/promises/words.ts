@@ -1,11 +1,27 @@
 import { holds, holdsAll, isAncestor, phrasesIn, pullOf } from "../model/commits.ts";
 import { isForAuthor, latestOwnRun, wordsTakenBy } from "../world.ts";
+import { checkAllIsRead, checkAsksAreSingle } from "./at-rest.ts";
+
+/** A message in chat is answered there, and the issue shows what it decided. */
+function checkChatIsAnswered({ event, words, accepted, addressed }, must) {
+  if (event.source?.channel !== "chat" || !words || words.means === "aside") return;
+  const isResponse = ({ to, effect }) => to === "chat" && RESPONSES.includes(effect.type);
+  must(addressed.some(isResponse), "a message in chat got no response there");
+  // A request's own words are the description of its issue.
+  if (words.line === "/ask") return;
+  const isEcho = ({ to, effect }) => to === "usual" && effect.text?.includes(" in chat");
+  must(!accepted || addressed.some(isEcho), "the issue does not show what was decided in chat");
+}
 
 export function said_once(must) {
   const announced = new Set();
   let status = null;
   return {
-    onDecision(_, { all }) {
+    onDecision(_, { all, addressed }) {
+      const inChat = addressed
+        .filter(({ to, effect }) => to === "chat" && effect.text)
+        .map(({ effect }) => effect.text);
+      must(new Set(inChat).size === inChat.length, "one decision said a thing twice in chat");
       for (const { text } of all("status.show")) {
         must(text !== status, "the status comment was rewritten as it was");
         status = text;
@@ -21,10 +37,11 @@ export function said_once(must) {
       }
     },
     atRest(world) {
-      const { effects } = world.decide(world.item, { type: "issue.read", issue: world.snapshots.at(-1), at: "" });
+      checkAsksAreSingle(world, must);
+      const { effects } = world.code.decide(world.item, { type: "issue.read", issue: world.snapshots.at(-1), at: "" });
       must(effects.length === 0, "reading an unchanged issue wrote something");
       const reading = world.forge.pulls.at(-1)?.reading;
-      const again = reading ? world.decide(world.item, { type: "pull.read", reading, at: "" }).effects : [];
+      const again = reading ? world.code.decide(world.item, { type: "pull.read", reading, at: "" }).effects : [];
       must(again.length === 0, `reading an unchanged pull request wrote ${JSON.stringify(again)}`);
     },
   };
@@ -60,8 +77,11 @@ export function nothing_lost(must) {
       if (words && words.means !== "aside" && (hasResponse || !mayBeForAuthor)) {
         must(hasResponse, "a message got no response");
         const isRefusedFix = words.means === "fix" && turn.all("comment.post")[0]?.refusal;
-        if (words.phrase && before.live && !isRefusedFix) owed.push(words.phrase);
+        // A sign-off that MCP may not give is turned down whole, with its note.
+        const isRefusedSignOff = event.restricted && turn.said("for a person to say");
+        if (words.phrase && before.live && !isRefusedFix && !isRefusedSignOff) owed.push(words.phrase);
       }
+      if (world.config.hasChat && world.config.hasProject) checkChatIsAnswered(turn, must);
       must(!turn.said("No change is called for") || owed.length === 0, `the planner answered without "${owed[0]}"`);
       if (answered?.kind === "question" && latest?.spec.role === "review") forReviewer.add(words.phrase);
       if (event.type === "pull.feedback" && before.live && !isForAuthor(world, event)) owed.push(event.text);
@@ -132,5 +152,6 @@ export function nothing_lost(must) {
       const sent = (published ?? turn.pushed)?.work.head;
       must(!sent || !kept || holdsAll(world, sent, kept), `${kept} was left out of the pull request`);
     },
+    atRest: (world) => checkAllIsRead(world, must),
   };
 }

@@ -1,42 +1,16 @@
-import { expect, test } from "vitest";
-import { decide } from "../../services/gate/src/rules/decide.ts";
-import { openAsk } from "../../services/gate/src/state/queries.ts";
-import { choose, holdOn } from "../../services/vm/src/choose.ts";
-import * as promises from "./promises/index.ts";
-import { simulate } from "./simulate.ts";
-
-const misreading = (change) => (item, event) => decide(item, { ...event, ...change(event, item) });
-const forgetting = (change) => (item, event) => decide({ ...item, ...change(item, event) }, event);
-const without = (type) => (item, event) => {
-  const decision = decide(item, event);
-  return { ...decision, effects: decision.effects.filter((effect) => effect.type !== type) };
-};
-const withPolicy = (change) => forgetting(({ policy }) => ({ policy: { ...policy, ...change } }));
-const rewriting = (change) => (item, event) => {
-  const decision = decide(item, event);
-  return { ...decision, effects: change(decision.effects, item, event) };
-};
-const brokenPromise = (name) => new RegExp(`^${name}: `);
-const overlooking = (conditions) => ({ holdOn: (run, real) => holdOn(run, { ...real, ...conditions }) });
-
-const BROKEN_ADMISSION = [
-  ["blocked_vm_runs_nothing", "overlooks a block", overlooking({ block: null })],
-  [
-    "blocked_vm_runs_nothing",
-    "lets the checks through a block",
-    { holdOn: (run, all) => run.agent && holdOn(run, all) },
-  ],
-  ["blocked_vm_runs_nothing", "overlooks a pause", overlooking({ pauses: [] })],
-  ["blocked_vm_runs_nothing", "overlooks a used-up quota", overlooking({ pausedAgents: new Map() })],
-  ["blocked_vm_runs_nothing", "overlooks the daily limit", overlooking({ overBudget: new Map() })],
-  ["bounded", "forgets the slots in use", { choose: (runs, room) => choose(runs, { ...room, taken: new Set() }) }],
-];
-
-const changing = (type, change) =>
-  rewriting((effects) => effects.map((each) => (each.type === type ? { ...each, ...change(each) } : each)));
-const forgettingOfAttempt = (change) =>
-  forgetting(({ attempt }, event) => attempt && { attempt: { ...attempt, ...change(attempt, event) } });
-const forgettingOfPull = (change) => forgettingOfAttempt(({ pull }) => pull && { pull: { ...pull, ...change } });
+// Gates that break a promise on an assigned issue.
+import { openAsk } from "../../../services/gate/src/state/queries.ts";
+import {
+  changing,
+  forgetting,
+  forgettingOfAttempt,
+  forgettingOfPull,
+  gates,
+  misreading,
+  rewriting,
+  without,
+  withPolicy,
+} from "./breaking.ts";
 
 const BROKEN = [
   [
@@ -191,105 +165,4 @@ const BROKEN = [
   ["never_stuck", "cannot hear `budget`", misreading(({ text }) => text?.startsWith("budget") && { text: "status" })],
 ];
 
-const adding = (effect, when) => rewriting((effects, item, event) => (when(event) ? [...effects, effect] : effects));
-const isPush = ({ type }) => type === "work.pushed";
-const leavingUnsaid = (phrase) => rewriting((effects) => effects.filter(({ text }) => !text?.startsWith(phrase)));
-
-const BROKEN_ELSEWHERE = [
-  ["their_pull_stays_theirs", "closes it", adding({ type: "pull.close", number: 7 }, isPush), "pull"],
-  ["their_pull_stays_theirs", "undrafts it", adding({ type: "pull.ready", number: 7 }, isPush), "pull"],
-  [
-    "their_pull_stays_theirs",
-    "pushes to a fork",
-    misreading(({ issue }) => issue && { issue: { ...issue, pull: { ...issue.pull, canPush: true } } }),
-    "fork",
-  ],
-  [
-    "their_pull_stays_theirs",
-    "continues a fork without its commits",
-    changing("run.start", ({ spec }) => spec.role === "repair" && { spec: { ...spec, from: null } }),
-    "fork",
-  ],
-  [
-    "people_merge",
-    "pushes over the author's commits",
-    changing("work.push", ({ work }) => ({ work: { ...work, onto: "base" } })),
-    "pull",
-  ],
-  [
-    "review_fixes_land",
-    "takes a push that is behind for a fix",
-    misreading(({ result }) => result === "behind" && { result: "pushed" }),
-    "pull",
-  ],
-  [
-    "only_operators_start_runs",
-    "obeys a writer",
-    misreading(({ type }) => type === "mention" && { type: "message", operator: "writer" }),
-    "discussion",
-  ],
-  [
-    "only_operators_start_runs",
-    "reviews for an outsider",
-    misreading(({ type, login }) => type === "review.requested" && { operator: login }),
-    "pull",
-  ],
-  [
-    "one_answer_each",
-    "answers twice",
-    rewriting((effects) => [...effects, ...effects.filter(({ replyTo }) => replyTo)]),
-    "discussion",
-  ],
-  ["one_answer_each", "ignores writers", leavingUnsaid("I take work only"), "discussion"],
-  [
-    "one_answer_each",
-    "answers a program without end",
-    forgetting(({ shown }) => ({ shown: { ...shown, replies: [] } })),
-    "discussion",
-  ],
-  ["consultations_end", "keeps an answer to itself", leavingUnsaid("### Answer"), "schedule"],
-  ["consultations_end", "gives a question up in silence", leavingUnsaid("I did not answer"), "discussion"],
-  ["consultations_end", "posts no review", without("review.post"), "pull"],
-  [
-    "nothing_lost",
-    "lets a planner answer without the latest words",
-    forgetting(
-      ({ feedback }, { outcome }) => outcome?.result?.status === "answer" && { feedback: { ...feedback, notes: [] } },
-    ),
-    "discussion",
-  ],
-];
-
-const GATES = [...BROKEN.map((row) => [...row, "issue"]), ...BROKEN_ELSEWHERE];
-
-test.each(GATES)("%s catches a gate that %s", (name, _, broken, setting) => {
-  expect(() => simulate(broken, { seed: 1, episodeCount: 600, only: name, setting })).toThrow(brokenPromise(name));
-});
-
-test.each(BROKEN_ADMISSION)("%s catches a vm service that %s", (name, _, admission) => {
-  const options = { seed: 1, episodeCount: 600, only: name, setting: "issue", admission };
-  expect(() => simulate(decide, options)).toThrow(brokenPromise(name));
-});
-
-test("never_stuck catches a publisher that lets no write pass a refused one", () => {
-  const options = { seed: 1, episodeCount: 600, only: "never_stuck", setting: "issue", order: () => true };
-  expect(() => simulate(decide, options)).toThrow(/^never_stuck: .* waits for a write/);
-});
-
-test("every promise is shown to catch something", () => {
-  expect([...GATES, ...BROKEN_ADMISSION].map(([name]) => name)).toEqual(expect.arrayContaining(Object.keys(promises)));
-});
-
-test("a failure's seed and path replay it alone, with the same trace", () => {
-  const reportOf = (options) => {
-    try {
-      return simulate(without("pull.close"), options);
-    } catch (error) {
-      return error.message;
-    }
-  };
-  const report = reportOf({ seed: 2, episodeCount: 600, setting: "issue" });
-  const [, seed, path, setting] = /SIMULATION_REPLAY=(\d+)\/(\S+)\/(\w+)/.exec(report);
-  expect(report).toContain("lead assigns the bot");
-  expect(reportOf({ seed: Number(seed), path, setting, episodeCount: 1 })).toBe(report);
-});
+export const ON_ISSUES = gates(BROKEN, "issue");
