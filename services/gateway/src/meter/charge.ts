@@ -10,6 +10,8 @@ const MAX_RETRIES = 1_200;
 type Figures = Pick<Charge, "tokens" | "usd" | "estimated">;
 
 export type OpenCharge = {
+  /** Whether the first figures, which are an estimate, have been stored. */
+  opened: Promise<boolean>;
   /** Stores the figures as they stand. False if that failed, and it is then tried again. */
   store(): Promise<boolean>;
   /** The same, for the last time. */
@@ -54,8 +56,8 @@ export function openCharge(
   /** One write at a time, so that an older figure never lands on a newer one. */
   const store = () => (last = waiting ??= last.then(writeNow));
 
-  void store();
   return {
+    opened: store(),
     store,
     close() {
       isClosed = true;

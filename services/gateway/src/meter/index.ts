@@ -28,9 +28,16 @@ export function createMeter({ config, ledger, log }: Needs): Meter {
   /** Charges whose final figures the database has not taken, with their runs. */
   const unstored = new Map<OpenCharge, string>();
 
-  async function judge({ grant, model }: ModelCall, pricing: Pricing): Promise<SpendLimit | null> {
+  /** Null for a project that has no limit on spend. */
+  function limitsOf({ grant }: ModelCall) {
     const limits = config.projects.get(grant.project)?.limits;
-    if (!limits || (!isInDollars(limits) && limits.itemTokens === null)) return null;
+    return limits && (isInDollars(limits) || limits.itemTokens !== null) ? limits : null;
+  }
+
+  async function judge(call: ModelCall, pricing: Pricing): Promise<SpendLimit | null> {
+    const { grant, model } = call;
+    const limits = limitsOf(call);
+    if (!limits) return null;
     if (isInDollars(limits) && !isPriced(pricing)) return { kind: "unpriced", agent: grant.agent ?? "", model };
     for (const [charge, runId] of unstored) {
       if (runId === grant.runId && !(await charge.close())) throw new Error("An earlier request is not counted yet.");
@@ -38,10 +45,9 @@ export function createMeter({ config, ledger, log }: Needs): Meter {
     return limitReached(limits, await ledger.read(grant.runId, limits.dailyUsd === null ? null : grant.project));
   }
 
-  function follow(call: ModelCall, pricing: Pricing): Reading {
+  async function follow(call: ModelCall, pricing: Pricing): Promise<Reading> {
     const { runId } = call.grant;
     const reader = new AnswerReader(call.api, JSON.stringify(call.body).length);
-    const sentAt = Date.now();
     let isAnswered = false;
     let isFree = false;
     const charge = openCharge({ write: ledger.write, log }, runId, () => {
@@ -55,6 +61,14 @@ export function createMeter({ config, ledger, log }: Needs): Meter {
       unstored.set(charge, runId);
       void charge.done.then(() => unstored.delete(charge));
     }
+
+    // If the gateway were killed between sending a request and storing its charge, no limit would ever see that request.
+    if (limitsOf(call) && !(await charge.opened)) {
+      isFree = true;
+      await settle();
+      throw new Error("The request could not be counted, so it was not sent.");
+    }
+    const sentAt = Date.now();
 
     return {
       body: askingForUsage(call),

@@ -139,10 +139,24 @@ test("the first figures are stored at once, and the final ones before the client
   expect(last()).toMatchObject({ tokens: 3750, openForMs: null });
 });
 
+test("under a limit, a request is sent only once its charge is stored, and is free if that fails", async () => {
+  const { ledger, rows, call, last } = setUp({ limits: { itemTokens: 5000 } });
+  ledger.isDown = true;
+  await expect(call("chat")).rejects.toThrow("was not sent");
+  ledger.isDown = false;
+  const reading = await call("chat");
+  expect([...rows.values()].map(({ tokens }) => tokens)).toEqual([0, 100]);
+  expect(last().openForMs).not.toBeNull();
+  await reading.end("unsent");
+});
+
 test("a run's next request waits for a count that the database did not take", async () => {
   const { ledger, rows, count, call } = setUp({ limits: { itemUsd: 5 } });
+  const reading = await call("chat");
   ledger.isDown = true;
-  await count("chat", JSON.stringify(CHAT));
+  reading.answered(200, "");
+  await reading.read(Buffer.from(JSON.stringify(CHAT)));
+  await reading.end("complete");
   await expect(call("chat")).rejects.toThrow("not counted yet");
   ledger.isDown = false;
   await count("chat", JSON.stringify(CHAT));
