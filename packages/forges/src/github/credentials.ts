@@ -58,6 +58,23 @@ function unwrapFault(error: unknown): never {
   throw error instanceof Error && !isFault(error) && isFault(error.cause) ? error.cause : error;
 }
 
+/** The request for a token that is under way, by its installation's id. */
+const asking = new Map<number, { client: Client; token: Promise<string> }>();
+
+/**
+ * Octokit merges all of a process's requests that overlap and name the same installation id, even those to different
+ * servers. One server would then be sent another's token, so they take turns.
+ */
+async function askInTurn(client: Client, installationId: number, ask: () => Promise<string>): Promise<string> {
+  for (let earlier = asking.get(installationId); earlier; earlier = asking.get(installationId)) {
+    if (earlier.client === client) return earlier.token;
+    await Promise.allSettled([earlier.token]);
+  }
+  const token = ask().finally(() => asking.delete(installationId));
+  asking.set(installationId, { client, token });
+  return token;
+}
+
 /** An App has one installation for each owner, and a token of an hour for each. */
 function appCredentials(client: Client, { id, privateKey }: ForgeApp): Credentials {
   const auth = createAppAuth({ appId: id, privateKey, request: octokitOver(client) });
@@ -84,7 +101,8 @@ function appCredentials(client: Client, { id, privateKey }: ForgeApp): Credentia
   async function tokenFor(home: Home, refresh = false): Promise<string> {
     const installationId = installations.get(home) ?? (await findInstallation(home));
     installations.delete(home);
-    const { token } = await auth({ type: "installation", installationId, refresh }).catch(unwrapFault);
+    const ask = async () => (await auth({ type: "installation", installationId, refresh }).catch(unwrapFault)).token;
+    const token = await askInTurn(client, installationId, ask);
     installations.set(home, installationId);
     return token;
   }
