@@ -5,11 +5,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { installProject } from "../support/project.mjs";
 import { amount, compared } from "../support/report.mjs";
-import { now, waitFor } from "../support/timing.mjs";
+import { median, now, waitFor } from "../support/timing.mjs";
 
 const RUNS = 50;
-const SETTLE_MS = 10_000;
-const WINDOW_MS = 15_000;
+const SETTLE_MS = 4_000;
+const WINDOWS = 5;
+/** A multiple of the sweeper's round, and of the watcher's. */
+const WINDOW_MS = 6_000;
 const MS_PER_TICK = 10;
 
 const read = (pid, file) => readFileSync(`/proc/${pid}/${file}`, "utf8");
@@ -48,11 +50,15 @@ export async function quiet(lab) {
   async function measure() {
     await waitFor("the last comment", async () => (await countOf(`"Effect" WHERE "doneAt" IS NULL`)) === 0, 250);
     await sleep(SETTLE_MS);
-    const look = () => ({ at: now(), ms: processorMs(pid), started: readFileSync(starts).length });
-    const before = look();
-    await sleep(WINDOW_MS);
-    const after = look();
-    return { ms: ((after.ms - before.ms) * 1_000) / (after.at - before.at), started: after.started - before.started };
+    const startedBefore = readFileSync(starts).length;
+    const windows = [];
+    while (windows.length < WINDOWS) {
+      const [at, ms] = [now(), processorMs(pid)];
+      await sleep(WINDOW_MS);
+      windows.push(((processorMs(pid) - ms) * 1_000) / (now() - at));
+    }
+    // Some seconds after any busy spell, Node collects its garbage once. That is no cost of being quiet.
+    return { ms: median(windows), windows, started: readFileSync(starts).length - startedBefore };
   }
 
   const first = await measure();
@@ -66,20 +72,24 @@ export async function quiet(lab) {
     // They would outlive Forgehand.
     await stopRuns();
   }
-  // A start leaves work for later, such as collecting garbage, which would flatter the ratio.
-  const none = Math.min(first.ms, (await measure()).ms);
+  const last = await measure();
   await stop();
 
+  const none = Math.min(first.ms, last.ms);
+  const listed = ({ windows }) => windows.map((ms) => ms.toFixed(1)).join(", ");
   const time = { figure: many.ms, baseline: none, unit: " ms a second", against: "no run", atMost: 1.5 };
   return {
     rows: [
       compared(`Processor time of \`up\` with ${RUNS} quiet runs`, time),
       {
-        what: `Processes that it starts in ${WINDOW_MS / 1_000} s of that`,
+        what: `Processes that it starts in ${(WINDOWS * WINDOW_MS) / 1_000} s of that`,
         figure: amount(many.started, ""),
         target: "none",
         isMet: many.started === 0,
       },
+    ],
+    notes: [
+      `Milliseconds a second in each window of \`quiet\`: ${listed(first)} before the runs, ${listed(many)} with them, and ${listed(last)} after them.`,
     ],
   };
 }
