@@ -30,7 +30,15 @@ export async function bundle(outdir, overrides = {}) {
 
 /** The build that ships holds its packages too, since finding and loading their files one by one is half of a start. */
 export async function bundleCli(outdir) {
-  const { metafile } = await bundle(outdir, { external: NEVER_BUNDLED, banner: { js: REQUIRE }, metafile: true });
+  const { metafile } = await bundle(outdir, {
+    external: NEVER_BUNDLED,
+    banner: { js: REQUIRE },
+    metafile: true,
+    // V8 keeps the source in memory, at two bytes a character if one comment has a letter beyond Latin-1.
+    minifyWhitespace: true,
+    legalComments: "none",
+    lineLimit: 500,
+  });
   writeFileSync(resolve(ROOT, outdir, "licenses.md"), licensesOf(Object.keys(metafile.inputs)));
 }
 
