@@ -124,8 +124,8 @@ function replicaFaults(scene, outages) {
   };
 
   return [
-    { kind: "kill -9", perItem: 0.6, strike: atAnyTime(kill) },
-    { kind: "kill -9 in mid-write", perItem: 0.5, strike: inMidWrite(kill) },
+    { kind: "kill -9", perItem: 0.4, strike: atAnyTime(kill) },
+    { kind: "kill -9 in mid-write", perItem: 0.4, strike: inMidWrite(kill) },
     { kind: "SIGTERM", perItem: 0.1, strike: atAnyTime(terminate) },
     { kind: "frozen past its lease", perItem: 0.5, strike: atAnyTime(freeze) },
     { kind: "frozen in mid-write", perItem: 0.3, strike: inMidWrite(freeze) },
@@ -175,9 +175,9 @@ function linkFaults(scene) {
       perItem,
       strike: loseAnswerTo(to),
     })),
-    { kind: "webhook dropped", perItem: 0.8, strike: deliver(0) },
-    { kind: "webhook doubled", perItem: 0.8, strike: deliver(2) },
-    { kind: "SSH link cut", perItem: 1.4, strike: cutSsh },
+    { kind: "webhook dropped", perItem: 1, strike: deliver(0) },
+    { kind: "webhook doubled", perItem: 1.3, strike: deliver(2) },
+    { kind: "SSH link cut", perItem: 1.8, strike: cutSsh },
   ];
 }
 
@@ -231,7 +231,7 @@ function storeFaults({ world, disks, journal }) {
   }
 
   return [
-    { kind: "Redis emptied", perItem: 1.6, strike: emptyRedis },
+    { kind: "Redis emptied", perItem: 2.3, strike: emptyRedis },
     { kind: "Redis restarted", perItem: 0.25, strike: restartRedis },
     { kind: "Postgres restarted", perItem: 0.4, strike: restartPostgres },
     { kind: "disk full", perItem: 0.8, strike: fillDisk },

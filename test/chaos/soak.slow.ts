@@ -18,13 +18,13 @@ import { listProcesses } from "./processes.mjs";
 const { items, seed, deadline, folder, disks } = JSON.parse(process.env.CHAOS);
 const AT_ONCE = Math.min(items, 18);
 /** Shares of the piece's time, after which it opens no more items, deals no more faults, and gives up waiting. */
-const [LAST_ITEM, LAST_FAULT, LAST_LOOK] = [0.68, 0.8, 0.94];
+const [LAST_ITEM, LAST_FAULT, LAST_LOOK] = [0.6, 0.77, 0.94];
 /** Faults keep pace with the writes to the forge, and not with the clock, which would starve a slow machine. */
 const WRITES_PER_ITEM = 16;
 const AGENT_THINKS_MS = 300;
 const OPERATOR_LOOKS_EVERY_MS = 500 + 150 * AT_ONCE;
-/** The items go to these in turn. One in `reviewed` takes three times the runs of the others. */
-const TURNS = ["reviewed", "far", "demo", "away", "demo", "far", "demo", "away", "demo", "far"];
+/** An item with a reviewing agent takes three times the runs of the others. */
+const projectOf = (index) => (index % 20 === 0 ? "reviewed" : ["demo", "far", "demo", "away"][index % 4]);
 const HABITS = {
   revises: 0.15,
   approvesLate: 0.6,
@@ -111,7 +111,7 @@ async function play(scene, homes) {
   async function playItems() {
     while (wantsMore() && msUntil(LAST_ITEM) > 0 && !ending.signal.aborted) {
       const index = opened++;
-      const home = homes[TURNS[index % TURNS.length]];
+      const home = homes[projectOf(index)];
       const life = await playOperator(scene.world, home, habitsOf(index), ending.signal, OPERATOR_LOOKS_EVERY_MS);
       lives.push(life);
       if (!ending.signal.aborted) print(`${home.project}#${life.number} is done, which makes ${lives.length}`);
