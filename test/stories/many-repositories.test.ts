@@ -51,6 +51,7 @@ async function manyProjects(world) {
     api,
     org,
     poll,
+    rests,
     /** The project whose own turn is furthest off. */
     lastInTurn: async () => (await readInOrder()).at(-1),
     assignIn: (project) => api.post(`/repos/${org}/${project}/issues`, { title: "Greet", assignees: ["forgehand"] }),
@@ -63,7 +64,7 @@ async function manyProjects(world) {
 }
 
 test("with many repositories a poll keeps to its budget, and misses nothing that its feed does", async ({ world }) => {
-  const { api, org, poll, lastInTurn, assignIn, hasItemIn } = await manyProjects(world);
+  const { api, org, poll, rests, lastInTurn, assignIn, hasItemIn } = await manyProjects(world);
   // The feed, and two requests for each of four repositories.
   for (let count = 0; count < 2; count++) expect(await poll()).toHaveLength(9);
 
@@ -78,13 +79,21 @@ test("with many repositories a poll keeps to its budget, and misses nothing that
   await poll();
   await hasItemIn(inFeed);
 
-  const [lost, omitted, unlisted, overtaken] = Object.keys(world.config.projects).filter((name) => name !== inFeed);
+  const others = Object.keys(world.config.projects).filter((name) => name !== inFeed);
+  const [lost, omitted, unlisted, overtaken, unanswered] = others;
   const refusing = world.proxy.fail("poll", 403);
   await assignIn(unlisted);
   const lookUps = (await poll()).filter(({ path }) => path.includes("/repositories/")).map(({ path }) => path);
   expect(new Set(lookUps).size).toBe(COUNT);
   await hasItemIn(unlisted);
   refusing();
+
+  const failing = world.proxy.fail("poll", 500);
+  await assignIn(unanswered);
+  await poll();
+  await hasItemIn(unanswered);
+  failing();
+  await rests();
 
   // The feed says nothing of a repository that the bot has lost, and here it leaves an assignment out too.
   world.proxy.intercept("poll", (request) => request.answer({ status: 200, body: "[]" }));

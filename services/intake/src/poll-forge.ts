@@ -15,6 +15,9 @@ import {
   type OpenPull,
 } from "./unlisted-changes.ts";
 
+/** A blip should not cost a reading of every repository, but a feed that alone is broken must not stop them all. */
+const MAX_FEED_FAILURES = 2;
+
 type ForgePoll = { context: Context; forge: ReturnType<Forges>; lease: Lease; repositories: Repository[] };
 
 /** Those that a project points at, the least recently read first. */
@@ -44,7 +47,7 @@ function wakeReadings({ queues }: Context, repositories: Repository[], reason: s
 
 /** Null `remoteIds` stand for all. With no `readAt`, the feed is next read from the oldest of the repositories' own times. */
 async function changedSince(
-  { context, forge, repositories }: ForgePoll,
+  { context, forge, lease, repositories }: ForgePoll,
   readAt: Date | null,
 ): Promise<Pick<Feed, "remoteIds"> & { readAt: Date | null }> {
   if (!forge.readFeed) return { remoteIds: null, readAt: null };
@@ -53,7 +56,9 @@ async function changedSince(
   try {
     return await forge.readFeed(repositories, withOverlap(since));
   } catch (error) {
-    if (!isFault(error, "forge_refused", "forge_not_found", "forge_moved", "forge_too_large")) throw error;
+    const isRefused = isFault(error, "forge_refused", "forge_not_found", "forge_moved", "forge_too_large");
+    const keepsFailing = isFault(error, "forge_uncertain") && lease.failures >= MAX_FEED_FAILURES;
+    if (!isRefused && !keepsFailing) throw error;
     context.log.warn({ forge: forge.config.name, err: error }, "The feed cannot be read, so each repository is");
     return { remoteIds: null, readAt: null };
   }
