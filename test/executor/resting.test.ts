@@ -1,9 +1,14 @@
 import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { executor } from "@forgehand/executor";
-import { expect, onTestFinished } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
+import { connect, disconnect } from "../../packages/runtimes/src/ssh/connection.ts";
+import { SSH_FAILED, watchContact } from "../../packages/runtimes/src/ssh/contact.ts";
+import { learnHostKey } from "../../packages/runtimes/src/ssh/host-key.ts";
 import { suiteNeeding } from "../support/programs.ts";
 import { startSshd } from "../support/sshd.ts";
 import { fixtureOf } from "../upgrade/fixture.ts";
@@ -105,6 +110,28 @@ suiteNeeding("sshd")("over SSH", () => {
     await bench.db.vm.create({ data: { name: "local", setupWanted: "key-0" } });
     const folderOf = (run) => join(sshd.workDir, "runs", "local", run.id);
     await expectFollowed(bench, { ...sshd.vm, ...SEALED }, folderOf, { "a cut link": sshd.drop });
+  });
+
+  test("a watcher's word ends an outage, so that two blips do not add up to one", async () => {
+    const sshd = await startSshd();
+    onTestFinished(() => sshd.stop());
+    const [owner, vm] = [randomUUID(), { ...sshd.vm, name: "box" }];
+    const contact = watchContact(vm, 0);
+    const hostKey = await learnHostKey(vm, contact);
+    onTestFinished(() => disconnect(owner, vm));
+    const drop = () => contact({ code: SSH_FAILED, stderr: "" }, null);
+    const dropped = expect.objectContaining({ code: "vm_dropped" });
+    for (let count = 0; count < 3; count++) expect(drop).toThrow(dropped);
+
+    const machine = connect(owner, vm, { hostKey, generation: 0 }, contact);
+    await once(await machine.spawn({ name: "watch", script: "echo beat", args: [] }), "close");
+
+    const later = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 10_000);
+    try {
+      expect(drop).toThrow(dropped);
+    } finally {
+      later.mockRestore();
+    }
   });
 });
 

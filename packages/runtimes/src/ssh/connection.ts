@@ -1,3 +1,4 @@
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { quote } from "@forgehand/shared/text";
@@ -18,6 +19,7 @@ import type { SshVmConfig } from "./types.ts";
 
 const CLOSE_BOUNDS = { name: "close", maxOutputBytes: 4_096, deadlineMs: 10_000 };
 const HOSTS = ".hosts";
+const HEARD = { code: 0, stdout: Buffer.alloc(0), stderr: "" };
 
 export type Pin = { hostKey: string; generation: number };
 
@@ -58,7 +60,14 @@ export function connect(owner: string, vm: SshVmConfig, pin: Pin, contact: Conta
     return output.subarray(begins + OUTPUT_BEGINS.length);
   }
 
-  return { run, spawn: async (script) => spawnApart("ssh", await argumentsFor(script), ownPath()) };
+  async function spawn(script: Script): Promise<ChildProcessWithoutNullStreams> {
+    const child = spawnApart("ssh", await argumentsFor(script), ownPath());
+    // While runs are quiet, this is the only sign that an outage has ended.
+    child.stdout.on("data", () => contact(HEARD, null));
+    return child;
+  }
+
+  return { run, spawn };
 }
 
 /** Ends this host's shared connections to the VM, those that an earlier executor left included. */
