@@ -20,7 +20,7 @@ export default defineConfig({
           include: [
             "{apps,packages,services}/*/src/**/*.test.ts",
             "test/{config,simulation,model}/*.test.ts",
-            "test/chaos/*.test.ts",
+            "test/{chaos,crashes}/*.test.ts",
             "test/docs.test.ts",
           ],
           testTimeout: 60_000,
@@ -35,7 +35,7 @@ export default defineConfig({
           exclude: [
             "**/node_modules/**",
             "test/{config,simulation,model}/**",
-            "test/chaos/**",
+            "test/{chaos,crashes}/**",
             "test/docs.test.ts",
             ...needSynapse,
           ],

@@ -1,36 +1,101 @@
-import { PUBLISHER_ENV, watchPoints } from "./points.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { createPool } from "../../packages/db/src/connect.ts";
+import { CHARGING, holdCommits, PUBLISHING, RUNNING, VICTIM_ENV } from "./commits.ts";
+import { holdRequests } from "./requests.ts";
+import { pointName } from "./writes.ts";
+
+const SERVICES = ["intake", "gate", "vm", "executor", "publisher", "board"];
+const LOOK_EVERY_MS = 50;
+/** A kill waits for the other groups to reach their points, until none has moved for this long. */
+const LULL_MS = 2_000;
+
+export const PUBLISHER = { services: ["publisher"], tables: PUBLISHING, queues: ["publisher", "chat"] };
+export const RUNNER = { services: ["vm", "executor"], tables: RUNNING, queues: [] };
+/** An executor has a gateway of its own, which would stand in for any other that is killed. */
+export const GATEWAY = { services: ["executor"], tables: CHARGING, queues: [] };
+
+/** The publisher works on six groups of each queue at a time. */
+const BUSY_GROUPS = `
+  SELECT coalesce(sum(least(groups, 6)), 0)::int AS busy FROM (
+    SELECT count(DISTINCT "groupName") AS groups FROM "Effect" WHERE queue = ANY($1) AND "doneAt" IS NULL GROUP BY queue
+  ) AS queues`;
 
 /**
- * Gives the result of `play`, which runs with the publisher in a process of its own. That is killed and started again at
- * each point for which `sideToKill` says "before" or "after". `lease` is how long its successor must wait.
+ * Starts Forgehand with the `victim` in a process of its own, and kills that wherever the `ledger` is owed a kill. A start
+ * is what costs, so each group is held at its point, and one kill serves them all.
  */
-export async function killingPublisher(world, { sideToKill, lease, alsoServing = [] }, play) {
+export async function startKilling(world, victim, fronts, ledger) {
   world.config.lease = "10s";
-  await world.serve(["intake", "gate", "vm", "executor", ...alsoServing]);
-  world.config.lease = lease;
-  world.config.forges.main.settle = "200ms";
+  for (const server of Object.values({ ...world.config.forges, ...world.config.chats })) server.settle = "200ms";
+  const pool = createPool(world.env.DATABASE_URL, 2, {});
+  const commits = await holdCommits(pool, victim.tables);
+  const requests = holdRequests(
+    pool,
+    fronts.filter(({ queue }) => victim.queues.includes(queue)),
+  );
+  const kills = [];
+  const waiting = [];
+  const passing = [];
+  let running;
+  let movedAt = 0;
+  let isWatching = true;
 
-  let publisher;
-  const startPublisher = () => world.serve(["publisher"], null, { ...PUBLISHER_ENV, TEST_KEEPS_CODE: "1" });
-  // A schedule needs no person to set it off, so the watch begins before the publisher does.
-  const stopWatching = await watchPoints(world, async (point) => {
-    const side = sideToKill(point);
-    if (!side) return point.happen();
-    // It is waiting for the answer, so it dies knowing as little as it would just after the write or the commit.
-    await (await publisher).crash();
-    await (side === "before" ? point.prevent() : point.happen());
-    // It sets to work before it reports that it is ready, and must not be kept waiting at a point meanwhile.
-    publisher = startPublisher();
-    return "restarted";
-  });
-
-  try {
-    publisher = startPublisher();
-    await publisher;
-    const result = await play();
-    await world.settled();
-    return result;
-  } finally {
-    await stopWatching().finally(() => publisher);
+  // It sets to work before it reports that it is ready, so points are passed meanwhile.
+  function start() {
+    running = world.serve(victim.services, null, VICTIM_ENV);
+    return running;
   }
+
+  /** Frozen first, it dies knowing as little as it would just after the write or the commit, and does nothing more. */
+  async function kill(points) {
+    const on = (side) => points.filter((point) => point.side === side);
+    const process = await running;
+    process.freeze();
+    await Promise.all([...passing.splice(0), ...on("after").map((point) => point.happen())]);
+    await process.crash();
+    await commits.dropAll();
+    requests.dropAll();
+    await Promise.all(on("before").map((point) => point.isPrevented?.()));
+    kills.push(points.map(({ side, name }) => `${side} ${name}`));
+    void start();
+  }
+
+  function meet(point) {
+    const name = pointName(point);
+    const side = ledger.claim(name);
+    if (side) waiting.push({ ...point, name, side });
+    else passing.push(point.pass());
+    movedAt = Date.now();
+  }
+
+  async function isTimeToKill() {
+    if (waiting.length === 0) return false;
+    const [{ busy }] = (await pool.query(BUSY_GROUPS, [victim.queues])).rows;
+    return waiting.length >= busy || Date.now() - movedAt > LULL_MS;
+  }
+
+  async function watch() {
+    while (isWatching) {
+      for (const point of [...(await commits.take()), ...requests.take()]) meet(point);
+      await ((await isTimeToKill()) ? kill(waiting.splice(0)) : sleep(LOOK_EVERY_MS));
+    }
+  }
+
+  const others = SERVICES.filter((service) => !victim.services.includes(service));
+  await world.serve(others, null, { TEST_KEEPS_CODE: "1" });
+  const started = start();
+  const watching = watch();
+  await started;
+
+  return {
+    /** For each kill so far, the points at which it struck. */
+    kills,
+    /** Fails as soon as the killing does. */
+    during: (play) => Promise.race([play(), watching]),
+    async stop() {
+      isWatching = false;
+      await Promise.allSettled([watching, ...passing]);
+      await Promise.allSettled([running, pool.end()]);
+    },
+  };
 }

@@ -1,58 +1,93 @@
-import { beforeAll, expect } from "vitest";
-import { violationsIn } from "../chaos/checker.ts";
-import { gatherEvidence, useJournallingAgent } from "../chaos/evidence.ts";
-import { playOperator } from "../chaos/operator.ts";
-import { createWorld, test } from "../support/world.ts";
-import { killingPublisher } from "./killing.ts";
+// The lives are in one file because they share one ledger of kills.
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { suiteNeeding } from "../support/programs.ts";
+import { createWorld } from "../support/world.ts";
+import { inMatrix, inSlack } from "./chats.ts";
+import { onGitea, onGitHub } from "./forges.ts";
+import { GATEWAY, PUBLISHER, RUNNER, startKilling } from "./killing.ts";
+import { openLedger } from "./ledger.ts";
+import { calledOff } from "./lives/called-off.ts";
+import { withLfs } from "./lives/lfs.ts";
+import { merged } from "./lives/merged.ts";
+import { forksPull, personsPull, question, restored, schedule } from "./lives/origins.ts";
+import { charged, steered } from "./lives/runs.ts";
+import { addProject } from "./projects.ts";
+import { LISTED_POINTS } from "./writes.ts";
 
-const LIFE_LIMIT_MS = 780_000;
+const ledger = openLedger(LISTED_POINTS);
+const kills = [];
 
-/** One item from assignment to closing. The publisher is killed once at each of `kills`. Returns the points it passed. */
-async function live(world, kills = { names: [] }) {
-  const journal = useJournallingAgent(world);
-  world.config.projects.demo.reviewer = "script";
-  world.config.projects.demo.checks = ["test -f README.md"];
-  const passed = { write: new Set(), commit: new Set() };
-  const ahead = new Set(kills.names);
-  function sideToKill({ kind, name }) {
-    passed[kind].add(name);
-    return ahead.delete(name) ? kills.side : null;
-  }
+/**
+ * Plays `lives` side by side on one installation. Each is `[project, title, life]`. A life sets its project up, and
+ * gives back the function that plays it and checks what came of it.
+ */
+function describeKilling(title, victim, lives) {
+  describe.concurrent(title, () => {
+    const closers = [];
+    const whenFinished = (close) => closers.push(close);
+    const plays = new Map();
+    let world;
+    let killing;
 
-  const lease = kills.names.length > 0 ? "1s" : "10s";
-  const life = await killingPublisher(world, { sideToKill, lease }, () => {
-    const home = { project: "demo", repository: world.repository };
-    return playOperator(world, home, { givesFeedback: true }, AbortSignal.timeout(LIFE_LIMIT_MS));
+    beforeAll(async () => {
+      world = await createWorld();
+      const projects = lives.map(([name]) => addProject(world, name, whenFinished));
+      await Promise.all(lives.map(async ([name, , life], index) => plays.set(name, await life(projects[index]))));
+      delete world.config.projects.demo;
+      killing = await startKilling(
+        world,
+        victim,
+        projects.flatMap(({ fronts }) => fronts),
+        ledger,
+      );
+    });
+
+    afterAll(async () => {
+      await killing?.stop();
+      kills.push(...(killing?.kills ?? []));
+      await world.close();
+      await Promise.all(closers.map((close) => close()));
+    });
+
+    for (const [name, what] of lives) {
+      test(what, ({ onTestFailed }) => {
+        onTestFailed(() => {
+          const log = world
+            .log()
+            .split("\n")
+            .filter((line) => line.includes(name));
+          console.error(`The kills:\n${killing.kills.join("\n")}\nForgehand's log for ${name}:\n${log.join("\n")}`);
+        });
+        return killing.during(plays.get(name));
+      });
+    }
   });
-
-  const evidence = await gatherEvidence([life], journal());
-  expect(violationsIn(evidence)).toEqual([]);
-  expect(life.recoveries).toEqual([]);
-  expect([...ahead], "recorded points that were not hit").toEqual([]);
-  const [{ pulls }] = evidence;
-  expect(pulls).toHaveLength(1);
-  expect(pulls[0].comments.filter(({ body }) => body.includes("### Test evidence"))).toHaveLength(1);
-  expect(pulls[0].reviews.slice(0, 2).map(({ body }) => /BLOCK|SHIP/.exec(body)[0])).toEqual(["BLOCK", "SHIP"]);
-  expect(journal().flatMap(({ file, role }) => (file ? [role] : []))).toEqual(["implement", "repair", "repair"]);
-  return passed;
 }
 
-let recorded;
+suiteNeeding("bwrap", "git-lfs")("kill -9", () => {
+  describeKilling("of the publisher", PUBLISHER, [
+    ["merged-gitea", "an issue is built, reviewed and merged on Gitea", (project) => merged(project, onGitea)],
+    ["merged-github", "an issue is built, reviewed and merged on GitHub", (project) => merged(project, onGitHub)],
+    ["matrix", "work from Matrix is parked and abandoned on Gitea", (project) => calledOff(project, onGitea, inMatrix)],
+    ["slack", "work from Slack is parked and abandoned on GitHub", (project) => calledOff(project, onGitHub, inSlack)],
+    ["lfs-gitea", "LFS objects reach Gitea", (project) => withLfs(project, onGitea)],
+    ["lfs-github", "LFS objects reach GitHub", (project) => withLfs(project, onGitHub)],
+    ["persons-pull", "a person's pull request gets one review, and one fix on top of their commits", personsPull],
+    ["forks-pull", "a fix for a fork comes as one pull request, linked once", forksPull],
+    ["question", "a question gets one record issue and one answer, and the issue is closed", question],
+    ["schedule", "a schedule opens one issue, whose plan is posted once and built by the rule", schedule],
+    ["restored", "a restored item looks for its pull request, and opens one", restored],
+  ]);
+  describeKilling("of the vm service and the executor", RUNNER, [
+    ["steered", "a run is launched once, gets its note once, and keeps its work when stopped", steered],
+  ]);
+  describeKilling("of the gateway", GATEWAY, [
+    ["charged", "each request that a provider served is charged once", charged],
+  ]);
 
-beforeAll(async () => {
-  const world = await createWorld();
-  recorded = await live(world).finally(() => world.close());
-  for (const [kind, names] of Object.entries(recorded)) {
-    expect(names.size, `${kind}s in the recorded life`).toBeGreaterThan(0);
-    process.stdout.write(`${names.size} kinds of ${kind}:\n${[...names].map((name) => `  ${name}\n`).join("")}`);
-  }
-});
-
-test.concurrent.for([
-  ["before", "write"],
-  ["after", "write"],
-  ["before", "commit"],
-  ["after", "commit"],
-])("an item's life survives kill -9 %s each %s", async ([side, kind], { world }) => {
-  await live(world, { side, names: [...recorded[kind]] });
+  // Forgehand tidies a duplicate away, so the final state would not show one. The request that removes it is unlisted.
+  test("has struck before and after every point in writes.ts, and no other point was met", () => {
+    process.stdout.write(`${kills.length} kills at ${kills.flat().length} sides of ${LISTED_POINTS.length} points\n`);
+    expect(ledger.gaps()).toEqual({ owed: [], unlisted: [] });
+  });
 });

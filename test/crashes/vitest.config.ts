@@ -5,6 +5,8 @@ export default defineConfig({
   test: {
     include: ["test/{crashes,chaos}/*.slow.ts"],
     fileParallelism: false,
+    // The lives of the crash matrix share their kills, so they must all be under way at once.
+    maxConcurrency: 20,
     globalSetup: "test/support/global-setup.ts",
     reporters: "verbose",
     testTimeout: 900_000,

@@ -4,10 +4,19 @@ import { startGitHub } from "../forge/github/server/index.ts";
 import { until } from "./until.ts";
 import { WEBHOOK_SECRET } from "./world.ts";
 
-/** The local GitHub with a private repository, its people, and the bot: an `app`, or an account with this `token`. */
-export async function githubScene({ app = false, token, files = { "README.md": "# Story\n" }, ...options } = {}) {
+/**
+ * The local GitHub with a private repository, its people, and the bot: an `app`, or an account with this `token`.
+ * A concurrent test gives its own `onTestFinished` as `whenFinished`.
+ */
+export async function githubScene({
+  app = false,
+  token,
+  files = { "README.md": "# Story\n" },
+  whenFinished = onTestFinished,
+  ...options
+} = {}) {
   const github = await startGitHub(options);
-  onTestFinished(async () => {
+  whenFinished(async () => {
     await github.close();
     expect(github.violations).toEqual([]);
   });
