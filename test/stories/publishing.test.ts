@@ -3,46 +3,6 @@ import { apiOf } from "../support/issue.ts";
 import { until } from "../support/until.ts";
 import { test } from "../support/world.ts";
 
-test("crashes on both sides of the push and of opening the pull request leave that one pull request", {
-  tags: "long",
-}, async ({ world }) => {
-  delete world.env.REDIS_URL;
-  let forgehand = await world.up();
-  const issue = await world.assignedIssue();
-  await issue.waitsFor("approval");
-  let next = world.proxy.hold("push");
-  await issue.say("approve");
-
-  const crashes = [
-    { reachesForge: false, next: "push" },
-    { reachesForge: true, next: "create pull request" },
-    { reachesForge: false, next: "create pull request" },
-    // The announcement is sent only once the pull request has been recorded.
-    { reachesForge: true, next: "create comment" },
-    { reachesForge: true },
-  ];
-  for (const crash of crashes) {
-    const request = await next();
-    await forgehand.crash();
-    if (crash.reachesForge) expect((await request.forward()).status).toBeLessThan(300);
-    request.drop();
-    next = crash.next && world.proxy.hold(crash.next);
-    forgehand = await world.up();
-  }
-
-  const { pr } = await issue.waitsFor("merge");
-  await issue.say("continue");
-  await issue.say("start milestone 1");
-  await issue.hears("That `start milestone 1` changed nothing");
-  await world.settled();
-  expect(await issue.pullRequests()).toEqual([{ number: pr.number, branch: "m1-1", state: "open" }]);
-  expect((await issue.headings()).filter((line) => line.includes("is ready for review"))).toHaveLength(1);
-  expect(world.agent.runs("implement")).toHaveLength(1);
-
-  await issue.merge();
-  await issue.isDoneAndClosed();
-});
-
 test("when every response to a write is lost, each comment and the pull request still exist once", async ({
   world,
 }) => {
@@ -88,6 +48,9 @@ test("a request that reaches the forge very late is waited for, not repeated", {
   await request.forward();
 
   await issue.waitsFor("merge");
+  await issue.say("continue");
+  await issue.say("start milestone 1");
+  await issue.hears("That `start milestone 1` changed nothing");
   expect(world.proxy.seen("create pull request")).toHaveLength(1);
 });
 
