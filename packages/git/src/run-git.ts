@@ -1,6 +1,6 @@
 import { Fault } from "@forgehand/shared/fault";
 import { checkForDamage } from "./damage.ts";
-import { type GitOptions, type GitResult, memoryCapMib, spawnGit } from "./spawn-git.ts";
+import { type GitOptions, type GitResult, memoryCapMib, spawnGit, subcommandOf } from "./spawn-git.ts";
 
 /** Runs git on one of Forgehand's own bare repositories. Throws `cache_damaged` rather than answer from a damaged cache. */
 export async function tryGit(gitDir: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
@@ -13,7 +13,7 @@ export function gitFault(args: string[], result: { stderr: string }): Fault {
   const capMib = memoryCapMib(args);
   if (capMib && /^fatal: .*(?:out of memory|cannot allocate memory)/im.test(result.stderr))
     return new Fault("too_large", `a change that takes git more than ${capMib} MiB to list`);
-  const command = args[0] === "-C" ? args[2] : args[0];
+  const command = subcommandOf(args);
   return new Fault("git_failed", `git ${command} failed: ${result.stderr.trim().slice(-500)}`, { transient: true });
 }
 

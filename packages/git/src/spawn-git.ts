@@ -23,12 +23,16 @@ export function gitEnvironment(gitDir: string): NodeJS.ProcessEnv {
   };
 }
 
+/** What follows any `-c NAME=VALUE` and `-C FOLDER`. */
+export const subcommandOf = ([first = "", ...rest]: string[]): string =>
+  first === "-c" || first === "-C" ? subcommandOf(rest.slice(1)) : first;
+
 /**
  * These commands hold every path in memory before they print one, and a few trees that hold each other many times over
  * have billions. A raw listing needs no room for the files' contents.
  */
 export function memoryCapMib(args: string[]): number | null {
-  if (!["diff-tree", "diff", "read-tree"].includes(args[0] ?? "")) return null;
+  if (!["diff-tree", "diff", "read-tree", "merge-recursive"].includes(subcommandOf(args))) return null;
   return args.includes("--raw") ? 256 : 1_024;
 }
 
