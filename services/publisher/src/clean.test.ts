@@ -79,6 +79,11 @@ test("a table cannot drop cells, or pass HTML off as code that spans two of them
   expect(table("| `1 | <details>` |")).toBe("| `1 | &lt;details>` |");
 });
 
+test("a line break in a cell leaves the code of later cells as it is", () => {
+  const cleaned = cleanMarkdown("| a | b |\n| - | - |\n| `a.ts`<br>`b.ts` | `Promise<void>` |");
+  expect(cleaned.split("\n")[2]).toBe("| `a.ts`&lt;br>`b.ts` | `Promise<void>` |");
+});
+
 test("code in what only looks like a table shields nothing after a loose backtick", () => {
   expect(cleanMarkdown("`\n-|-\n`@lead`")).toContain("@\u2060lead");
 });

@@ -88,7 +88,7 @@ function cleanProse(prose: string, forgeUrls: string[]): string {
 /** An address that runs up to a backtick may take it in, as an escape does. */
 function mayTakeBacktick(prose: string): boolean {
   const lastWord = prose.slice(Math.max(prose.lastIndexOf(" "), prose.lastIndexOf("\n")) + 1);
-  return /<|:\/\/|www\./i.test(lastWord);
+  return lastWord.lastIndexOf("<") > lastWord.lastIndexOf(">") || /:\/\/|www\./i.test(lastWord);
 }
 
 /** Applies `clean` to all but the code spans. */
