@@ -109,7 +109,7 @@ test("the bot's own messages hold no command, whether echoed or quoted", () => {
     for (const { text, note, body } of decision.effects) if (text ?? note ?? body) texts.add(text ?? note ?? body);
     return decision;
   }
-  simulate(listening, { seed: 1, episodeCount: 20 });
+  simulate({ seed: 1, episodeCount: 20, mutant: { decide: listening } });
   expect(texts.size).toBeGreaterThan(500);
 
   const forms = (text) => [
