@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import { planOf } from "../support/agent.ts";
+import { until } from "../support/until.ts";
 import { test } from "../support/world.ts";
 
 async function succeeds(world, ...args) {
@@ -66,6 +67,26 @@ test("after a restore, no rev is used again and no old approval approves a new p
   expect((await world.agent.started("repair")).task.feedback.join()).toContain("an earlier plan");
   await later.waitsFor("merge");
   expect(await later.pullRequests()).toMatchObject([{ branch: "m1-1", state: "open" }]);
+});
+
+test("a restored item that is abandoned closes its forgotten pull request, even if git can fetch nothing", {
+  tags: "long",
+}, async ({ world }) => {
+  world.agent.script({ implement: [{ waitFor: "backup" }] });
+  const first = await world.up();
+  const issue = await world.approvedIssue();
+  await world.agent.started("implement");
+  await succeeds(world, "backup", "yesterday.backup");
+  world.agent.release("backup");
+  await issue.waitsFor("merge");
+  await first.stop();
+  await succeeds(world, "restore", "yesterday.backup");
+
+  world.proxy.fail("fetch", 404);
+  await issue.say("abandon");
+  await world.up();
+
+  await until("its closing", async () => (await issue.pullRequests())[0].state === "closed");
 });
 
 test("a removed project's items freeze, stay readable and can be abandoned, while the others go on", {

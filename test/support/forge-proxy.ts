@@ -18,6 +18,7 @@ const KINDS = {
   "list changes": /^GET .*\/issues(?:\/search)?\?/,
   poll: /^GET .*\/issues\/search\?.*&page=1$/,
   "read timeline": /^GET .*\/timeline$/,
+  fetch: /service=git-upload-pack$/,
   push: /^POST .*\/git-receive-pack$/,
   anything: /./,
 };

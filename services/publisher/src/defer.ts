@@ -46,10 +46,10 @@ export function shouldDefer({ row, lease }: Sending, error: unknown): boolean {
   return row.failures > 0 || isLasting(error, lease.failures + 1);
 }
 
-/** A comment that is still refused a day after its item ended, as on a locked issue, is dropped. */
+/** A comment or a search that is still refused a day after its item ended, as on a locked issue, is dropped. */
 export async function shouldGiveUp({ context: { db }, row }: Sending, error: unknown): Promise<boolean> {
-  const isComment = ["comment.post", "status.show", "evidence.show"].includes(stepOf(row));
-  if (!row.itemId || !isComment || !isFault(error) || error.transient) return false;
+  const isDispensable = ["comment.post", "status.show", "evidence.show", "pull.seek"].includes(stepOf(row));
+  if (!row.itemId || !isDispensable || !isFault(error) || error.transient) return false;
   const select = { stage: true, stageSince: true };
   const { stage, stageSince } = await db.item.findUniqueOrThrow({ where: { id: row.itemId }, select });
   return isFinished(stage) && stageSince !== null && Date.now() - stageSince.getTime() > GIVE_UP_AFTER_MS;

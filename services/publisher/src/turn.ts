@@ -39,7 +39,7 @@ async function attempt(delivery: Delivery): Promise<NextTurn> {
     else await record(sending, isCancelled(sending.row) ? {} : await delivery.carryOut());
   } catch (error) {
     if (await shouldGiveUp(sending, error)) {
-      sending.log.warn({ effect: sending.row.type, err: error }, "Gave up on a refused message of a finished item");
+      sending.log.warn({ effect: sending.row.type, err: error }, "Gave up on a refused request for a finished item");
       await record(sending);
     } else if (shouldDefer(sending, error)) await deferEffect(sending, error);
     else throw error;

@@ -1,5 +1,5 @@
 // Pull requests that exist although this database has no record of asking for them, as after a backup is restored.
-import type { EffectOf, Pull, Work } from "@forgehand/shared/domain";
+import { type EffectOf, isFinished, type Pull, type Work } from "@forgehand/shared/domain";
 import { locate } from "@forgehand/forges";
 import { fetchBranch, fetchPullHead, isAncestor, mergeBases, openCache } from "@forgehand/git";
 import { type Job, type Outcome, report } from "./job.ts";
@@ -25,7 +25,15 @@ export async function reportFound(job: Job, { branch, base }: Place, pull: Pull)
 
 export async function seekPull(job: Job, effect: EffectOf<"pull.seek">): Promise<Outcome> {
   const [pull] = await job.remote.findPulls(effect.branch, new Date(effect.since));
-  return pull ? reportFound(job, effect, pull) : {};
+  if (!pull) return {};
+  const { stage } = await job.context.db.item.findUniqueOrThrow({ where: { id: job.itemId }, select: { stage: true } });
+  if (!isFinished(stage)) return reportFound(job, effect, pull);
+  // Closing it takes no commits, and its base branch may be gone.
+  const { branch } = effect;
+  return {
+    pull: { number: pull.number, branch },
+    ...report(job, "found", { type: "pull.found", branch, pull, work: null }),
+  };
 }
 
 /** True if no request for this branch's pull request was ever sent from here, and it lacks the work. */

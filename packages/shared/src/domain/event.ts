@@ -76,7 +76,8 @@ export const Event = z.discriminatedUnion("type", [
   /** A post of this ask, on the issue or in chat, no longer reads as it was sent. */
   event("ask.edited", { rev: z.int() }),
   /** The same for an attempt's pull request. `work` is what stands on it. */
-  event("pull.found", { branch: z.string(), pull: Pull, work: Work }),
+  // An item that had ended is not given the commits.
+  event("pull.found", { branch: z.string(), pull: Pull, work: Work.nullable() }),
   event("ask.reminder", { rev: z.int() }),
   event("ask.deadline", { rev: z.int(), extended: z.literal(true).optional() }),
   /** `hold` is null once the run is free to go ahead. */

@@ -43,7 +43,7 @@ export function onPullFound(item: Item, { branch, pull, work, at }: EventOf<"pul
   }
   // A stopped item looks again when it goes on.
   const isHeld = isStopped(item) || item.activity.kind === "stopping";
-  if (!isBeforePull(item) || branch !== branchOf(item) || isHeld) return stay(item);
+  if (!work || !isBeforePull(item) || branch !== branchOf(item) || isHeld) return stay(item);
 
   const { item: dropped, effects } = dropActivity(item);
   const isForEarlierPlan = Boolean(item.lostRev) && item.approval.rev > (item.lostRev ?? 0);
