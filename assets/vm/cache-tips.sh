@@ -6,7 +6,7 @@ done
 [ -d "$run/objects/pack" ] || { rm -rf "$run/tips"; exit 0; }
 # A fill that met a full disk or a cut connection leaves what it had written.
 for draft in "$run"/objects/pack/tmp_*; do
-  if [ -f "$draft" ]; then find "$draft" -mmin +60 -exec rm -f {} +; fi
+  if [ -f "$draft" ]; then find "$draft" -mmin +60 -exec rm -f {} + 2>/dev/null; fi
 done
 
 list_tips() {
