@@ -1,3 +1,4 @@
+/** @module-tag long */
 import { expect } from "vitest";
 import { planOf } from "../support/agent.ts";
 import { suiteNeeding } from "../support/programs.ts";

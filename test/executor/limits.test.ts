@@ -1,3 +1,4 @@
+/** @module-tag long */
 import { expect } from "vitest";
 import { suiteNeeding } from "../support/programs.ts";
 import { DONE, give, test } from "./bench.ts";

@@ -1,3 +1,4 @@
+/** @module-tag long */
 import { randomBytes } from "node:crypto";
 import { expect, onTestFinished } from "vitest";
 import { openQueues } from "../../packages/queue/src/index.ts";

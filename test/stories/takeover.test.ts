@@ -1,3 +1,4 @@
+/** @module-tag long */
 // The lease is an hour, so work that goes on here has not waited for it.
 import { expect } from "vitest";
 import { openQueues } from "../../packages/queue/src/index.ts";
