@@ -97,7 +97,8 @@ test("abandoning while a pull request's creation is in doubt closes it, and a ne
   await issue.hears("I am closing this pull request", number);
   await until("it to be closed", async () => (await issue.item()).pr?.state === "closed");
   await issue.statusSays("Abandoned");
-  expect(await world.sql(`SELECT 1 FROM "Effect" WHERE "doneAt" IS NULL AND type <> 'status.show'`)).toEqual([]);
+  const undone = `SELECT 1 FROM "Effect" WHERE "doneAt" IS NULL AND type <> 'status.show'`;
+  await until("no write to wait for `settle`", async () => (await world.sql(undone)).length === 0);
   expect(await world.file("milestone-1.txt", "forgehand/issue-1/m1-1")).toBe("implement 1\n");
 
   await issue.unassign();

@@ -26,7 +26,11 @@ export function pullOn(world, number) {
       return Promise.all(
         reviews.map(async (review) => ({
           ...review,
-          notes: await api.get(`${repo}/pulls/${number}/reviews/${review.id}/comments`),
+          // A request has none, and Gitea deletes it when the review is posted.
+          notes:
+            review.state === "REQUEST_REVIEW"
+              ? []
+              : await api.get(`${repo}/pulls/${number}/reviews/${review.id}/comments`),
         })),
       );
     },
