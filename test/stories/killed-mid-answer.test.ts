@@ -57,6 +57,8 @@ async function outlivesForgehand(world, cli, folder, whileDown = async () => {})
   const first = await world.up();
   const issue = await world.approvedIssue();
   await until("the answer to begin", () => front.isStalled);
+  // With no limit on spend, a request does not wait for its charge to be stored.
+  await until("its charge", async () => (await world.sql('SELECT 1 FROM "Charge"')).length >= 3);
 
   await first.crash();
   const runs = join(folder, "runs", "local");
