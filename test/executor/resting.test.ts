@@ -80,6 +80,8 @@ async function expectFollowed(bench, vm, folderOf, troubles = {}) {
     turn: (await leaseOf(bench, run)).fence,
     onVm: process.platform === "linux" && processesOf(folderOf(run)),
   });
+  // A turn that came while the run's start was still being reported has booked another for a second later.
+  await until(async () => (await leaseOf(bench, run)).wakeAt?.getTime() > Date.now() + 60_000);
   await rounds(2);
 
   const before = await count();

@@ -108,7 +108,7 @@ suiteNeeding("sshd")("over SSH", () => {
     await vm.start({ script, project: { limits: { idle: "4s" } } });
     await vm.isSetUp();
     const [resting, stopped] = [await bench.admit("plan"), await bench.admit("plan")];
-    await until(async () => (await bench.events()).length === 2);
+    await until(async () => (await bench.events()).filter((key) => key.endsWith("/started")).length === 2);
     bench.touch("both");
     const [pids] = await Promise.all([pidsOf(stopped), pidsOf(resting)]);
 
