@@ -88,11 +88,17 @@ test("while the lookup fails nothing is created, and a long failure is reported"
 
 test("a hundred polls over waiting and finished items write nothing", { tags: "long" }, async ({ world }) => {
   const forgehand = await world.up();
-  const [finished, published] = [await world.approvedIssue(), await world.approvedIssue()];
-  const waiting = await world.assignedIssue();
+  const finished = await world.approvedIssue();
+  const [published, waiting] = [await world.assignedIssue(), await world.assignedIssue()];
   await finished.merge();
+  // Work from before that merge would conflict with it, and the forge would say so only some time later.
+  await published.approve();
   await finished.isDoneAndClosed();
-  await published.waitsFor("merge");
+  const { pr } = await published.waitsFor("merge");
+  await until("the open pull request to be read", async () => {
+    const rows = await world.sql(`SELECT payload FROM "Event" WHERE type = 'pull.read' ORDER BY id`);
+    return rows.map(({ payload }) => payload.reading).findLast(({ number }) => number === pr.number)?.mergeable;
+  });
   await waiting.waitsFor("approval");
   await world.settled();
   await forgehand.stop();

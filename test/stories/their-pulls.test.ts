@@ -4,7 +4,15 @@ import { expect } from "vitest";
 import { apiOf } from "../support/issue.ts";
 import { suiteNeeding } from "../support/programs.ts";
 import { addedByRestart, AS_OPENED, done, NOTHING, openTheirPull, pullOn } from "../support/pull.ts";
+import { until } from "../support/until.ts";
 import { test } from "../support/world.ts";
+
+/** Mentions and assignments on a pull request count only from the first reading of its repository. */
+async function openHeardPull(world, options = {}) {
+  const opened = await openTheirPull(world, options);
+  await until("the first poll", async () => (await world.sql(`SELECT "heardFrom" FROM "Repository"`))[0]?.heardFrom);
+  return opened;
+}
 
 test("a fix lands on a person's branch, past their protected file and their push", { tags: "long" }, async ({
   world,
@@ -18,7 +26,7 @@ test("a fix lands on a person's branch, past their protected file and their push
   });
   Object.assign(world.config.projects.demo, { checks: ["grep -q hello hello.txt"], protectedPaths: ["vault/**"] });
   await world.up();
-  const { talk, pull } = await openTheirPull(world);
+  const { talk, pull } = await openHeardPull(world);
   const guarded = await pull.commit("vault/first.txt", "A person may.");
 
   await talk.say("@forgehand fix the spelling");
@@ -54,7 +62,7 @@ test("an assigned pull request has its review, red CI and conflict seen to, unti
     ],
   });
   await world.up();
-  const { talk, pull, theirs } = await openTheirPull(world);
+  const { talk, pull, theirs } = await openHeardPull(world);
   await talk.assign();
   await talk.hears("I am looking after this pull request");
 
@@ -78,7 +86,7 @@ test("an assigned pull request has its review, red CI and conflict seen to, unti
 test("a fix for a protected branch comes as a linked pull request, once", { tags: "long" }, async ({ world }) => {
   world.agent.script({ repair: [{ write: { "hello.txt": "hello\n" } }] });
   await world.up();
-  const { talk, pull, theirs } = await openTheirPull(world);
+  const { talk, pull, theirs } = await openHeardPull(world);
   await apiOf("operator").post(`/repos/${world.repository.fullName}/branch_protections`, { rule_name: "hello" });
 
   await talk.say("@forgehand fix the spelling");
@@ -105,7 +113,7 @@ suiteNeeding("bwrap")("from a fork", () => {
     world.config.vms.local.sandbox = true;
     await world.up();
     const fork = await apiOf("outsider").post(`/repos/${world.repository.fullName}/forks`, {});
-    const { talk, pull, theirs } = await openTheirPull(world, { role: "outsider", from: fork.full_name });
+    const { talk, pull, theirs } = await openHeardPull(world, { role: "outsider", from: fork.full_name });
 
     await talk.say("@forgehand fix everything", "outsider");
     await talk.say("@forgehand fix the spelling");
