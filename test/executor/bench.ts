@@ -187,8 +187,11 @@ async function createBench({ gitea, url, db, repository }) {
       return { ...(await run.ended()), log: await run.log() };
     },
     touch: (name) => writeFileSync(join(folder, name), ""),
+    /** But for the word of a slow checkout, which depends on the machine's speed. */
     events: async () =>
-      (await db.event.findMany({ where: { itemId: item.id }, orderBy: { id: "asc" } })).map((e) => e.key),
+      (await db.event.findMany({ where: { itemId: item.id }, orderBy: { id: "asc" } }))
+        .map(({ key }) => key)
+        .filter((key) => !key.endsWith("/step/checkout")),
     /** Git in the executor's cache, which has every commit that it accepted. */
     git(...args) {
       const caches = join(folder, "data", "repositories");
