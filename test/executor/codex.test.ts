@@ -1,3 +1,4 @@
+/** @module-tag long */
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished } from "vitest";
 import { codexCli } from "../support/agent-clis.ts";

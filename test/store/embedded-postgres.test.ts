@@ -1,3 +1,4 @@
+/** @module-tag long */
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
