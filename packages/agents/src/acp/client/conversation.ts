@@ -83,6 +83,7 @@ async function takeTurn(agent: Agent, sessionId: string, run: Run, opening: stri
     .finally(() => clearInterval(watch));
   // Updates that came just before the answer may still be on their way to the log.
   await sleep(0);
+  run.log.flush();
   // A prompt that was cancelled before it began may have been dropped, so its messages open the next turn too.
   if (!cancelledAt || hasBegun()) for (const { id } of messages) run.read.add(id);
   run.tokens += withUsage.safeParse(response).data?.usage.totalTokens ?? 0;

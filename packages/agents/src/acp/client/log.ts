@@ -37,12 +37,14 @@ export function createLog() {
     unfinished = "";
   }
 
-  function add(event: Extract<ClientEvent, { text: string }>) {
-    flush();
+  /** The agent's other output can come between two pieces of a line, and goes ahead of that line. */
+  const add = (event: Extract<ClientEvent, { text: string }>) =>
     emit({ ...event, text: cutMiddle(event.text, MAX_LINE) });
-  }
 
-  const write = (text: string) => add({ type: "acp.text", text });
+  function endMessage() {
+    flush();
+    message.isOpen = false;
+  }
 
   function alive() {
     if (Date.now() - aliveAt < ALIVE_EVERY_MS) return;
@@ -65,7 +67,7 @@ export function createLog() {
   /** A call is announced before its input is known, and each update has only what has changed. */
   function onCall({ toolCallId, status, kind, title, content }: ToolCallUpdate) {
     const known = calls.get(toolCallId);
-    if (!known) message.isOpen = false;
+    if (!known) endMessage();
     const call = {
       kind: kind ?? known?.kind,
       title: title ?? known?.title,
@@ -84,10 +86,10 @@ export function createLog() {
 
   return {
     add,
-    write,
+    write: print,
     flush,
     alive,
-    note: (text: string) => write(`[forgehand] ${text}`),
+    note: (text: string) => print(`[forgehand] ${text}`),
     kindOfCall: (id: string) => calls.get(id)?.kind,
     /** What the agent said last in this turn. */
     lastMessage: () => message.text,
