@@ -78,6 +78,17 @@ test("a link that is switched, as in a ConfigMap, and a renewed certificate both
   expect(applied).toHaveLength(2);
 });
 
+test.each([
+  ["a project", withProject("instructionsFile: notes.md")],
+  ["defaults", `${SAMPLE}defaults: { instructionsFile: notes.md }\n`],
+])("an edit of the instructionsFile of %s applies", async (_, text) => {
+  const { save, look, applied } = watching(text, { "notes.md": "Use tabs." });
+  await look();
+  save("Use two spaces.", "notes.md");
+  await look();
+  expect(applied.map(({ projects }) => projects.get("demo").instructions)).toEqual(["Use two spaces."]);
+});
+
 test("keys that need a restart keep their values and are named, while the rest applies", async () => {
   const { save, look, applied, reloader, first } = watching();
   save(`${withProject("base: trunk")}server: { port: 9000 }\nlease: 5s\ndataDir: other\n`);

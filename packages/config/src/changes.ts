@@ -46,12 +46,13 @@ export function settingsOfRun(config: Config, digest: string | null | undefined)
 }
 
 /** The files that the configuration was read from. */
-export function filesOf({ file, dataDir, server, caFile, forges, projects }: Config): string[] {
+export function filesOf({ file, dataDir, server, caFile, forges, projects, instructionsFiles }: Config): string[] {
   const named = [
     server.token === null ? serverTokenFile(dataDir) : [],
     caFile ?? [],
     [...forges.values()].flatMap(({ app }) => app?.keyFile ?? []),
     [...projects.values()].flatMap(({ commits }) => commits.signingKeyFile?.path ?? []),
+    [...instructionsFiles.keys()],
   ];
   return [...new Set([file, join(dirname(file), ".env"), ...named.flat()])];
 }

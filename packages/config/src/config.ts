@@ -45,12 +45,15 @@ export function toConfig(file: string, settings: Settings, written: unknown, kin
     return `${(chat && kindOf(kinds.chats, chat).userId.prefix) ?? ""}${id}`;
   }
   const { lease, logRetention, defaults: _, ...rest } = settings;
+  const instructed = [settings.defaults, ...settings.projects.values()].flatMap((each) => each.instructionsFile ?? []);
   return {
     ...rest,
     file,
     leaseMs: lease,
     logRetentionMs: nullIfNever(logRetention),
     caFile: settings.caFile?.path ?? null,
+    /** The text of each `instructionsFile`, by its path. */
+    instructionsFiles: new Map(instructed.map(({ path, text }) => [path, text])),
     server: { ...settings.server, publicUrl: settings.server.publicUrl ?? defaultPublicUrl(settings.server) },
     forges: mapEntries(settings.forges, withName),
     chats: mapEntries(settings.chats, withName),

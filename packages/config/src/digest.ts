@@ -18,6 +18,7 @@ export function digestOf(written: unknown, config: ReturnType<typeof toConfig>, 
     certificate,
     ...[...config.forges.values()].map(({ app }) => app?.privateKey),
     ...[...config.projects.values()].map(({ commits }) => commits.signingKeyFile?.text),
+    ...config.instructionsFiles.values(),
   ];
   return createHash("sha256")
     .update(JSON.stringify([valuesIn(written, []), files]))
