@@ -13,7 +13,7 @@ const REPLIES = [
   ["revise", "Ask for another plan", "Asks for changes to an item's open plan or architecture"],
 ] as const;
 const SIGN_OFFS =
-  "`approve`, `start milestone N`, `accept`, `allow GLOB`, `allow host NAME`, `budget N runs|tokens|usd` and `vm ready NAME`";
+  "`approve`, `start milestone N`, `accept`, `allow GLOB`, `allow host NAME`, `budget N runs|tokens|usd`, `fix TEXT` and `vm ready NAME`";
 
 const notRead = (rev: number) =>
   `That was refused, and rev-${rev} is open and has not been read here. Call read_item, show the user that rev, and ask them again.`;

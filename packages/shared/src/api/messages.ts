@@ -35,7 +35,7 @@ const messageSchema = z.strictObject({
   restricted: z
     .boolean()
     .optional()
-    .describe("Refuse approve, start milestone, accept, allow, allow host, budget and vm ready"),
+    .describe("Refuse approve, start milestone, accept, allow, allow host, budget, fix and vm ready"),
   ...sender,
 });
 
