@@ -1,9 +1,14 @@
 // The manual names only what exists: every relative link, every anchor, and every repository path in backticks.
+// Its examples of the configuration load.
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { generateKeyPairSync } from "node:crypto";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, join, posix } from "node:path";
 import MarkdownIt from "markdown-it";
-import { expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
+import { parse, stringify } from "yaml";
+import { load } from "./config/sample.ts";
 
 const ROOT = join(import.meta.dirname, "..");
 const files = execFileSync("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], { cwd: ROOT })
@@ -60,4 +65,54 @@ test("the index links to every page of the manual", () => {
   const index = "docs/README.md";
   const listed = [index, ...linksOf(index).map((link) => targetOf(index, link))];
   expect(pages.filter((page) => page.startsWith("docs/") && !listed.includes(page))).toEqual([]);
+});
+
+describe("examples of the configuration", () => {
+  const PROMETHEUS = "docs/guide/monitoring.md";
+  const examples = pages
+    .filter((page) => page.startsWith("docs/") && page !== PROMETHEUS)
+    .flatMap((page) =>
+      blocksOf(page)
+        .filter(({ type, info }) => type === "fence" && info === "yaml")
+        .map(({ map, content }) => [`${page}:${map[0] + 1}`, content]),
+    );
+  const keyFiles = {};
+
+  beforeAll(() => {
+    const folder = mkdtempSync(join(tmpdir(), "forgehand-docs-"));
+    execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", join(folder, "key")]);
+    keyFiles.id_build = keyFiles.id_signing = readFileSync(join(folder, "key"));
+    const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 1024 });
+    keyFiles["forgehand.private-key.pem"] = privateKey.export({ type: "pkcs1", format: "pem" });
+    return () => rmSync(folder, { recursive: true });
+  });
+
+  /** An example shows only the keys to add, so it is put among entries with the names that the manual uses. */
+  function completed(example) {
+    const projects = Object.entries(example.projects ?? { shop: {} });
+    const build = { kind: "ssh", host: "build.example.org", user: "builder", identityFile: "id_build" };
+    return {
+      ...example,
+      forges: { main: { url: "https://git.example.org", token: "a-token" }, ...example.forges },
+      chats: {
+        team: { kind: "matrix", url: "https://matrix.example.org", token: "a-token", room: "!abc:example.org" },
+        work: { kind: "slack", botToken: "xoxb-token", appToken: "xapp-token", channel: "C0123" },
+        ...example.chats,
+      },
+      operators: { lead: { main: "lead" }, ...example.operators },
+      agents: {
+        ...Object.fromEntries(["coder", "critic", "cheap", "strong"].map((name) => [name, { kind: "claude" }])),
+        ...example.agents,
+      },
+      vms: { local: {}, ...example.vms, build: { ...build, ...example.vms?.build } },
+      defaults: { forge: "main", vm: "local", agent: "coder", ...example.defaults },
+      projects: Object.fromEntries(projects.map(([name, own]) => [name, { repo: `team/${name}`, ...own }])),
+    };
+  }
+
+  test.each(examples)("the one at %s loads", (_, text) => {
+    const variables = [...text.matchAll(/\$\{(\w+)\}/g)].map(([, name]) => [name, `value-of-${name}`]);
+    const env = { ...Object.fromEntries(variables), SLACK_BOT: "xoxb-token", SLACK_APP: "xapp-token" };
+    expect(() => load(stringify(completed(parse(text) ?? {})), { env, files: keyFiles })).not.toThrow();
+  });
 });
