@@ -31,7 +31,11 @@ test.for(["is closed", "loses its branch"])(
     const issue = await world.approvedIssue();
     const old = pullOn(world, (await issue.waitsFor("merge")).pr.number);
     const theirs = await old.commit("owners.txt", "A person's work.");
-    await until("the forge to show the commit", async () => (await old.read()).head.sha === theirs);
+    // Gitea moves the pull request's own ref some time after a push, and only while it is open.
+    const ref = `/repos/${world.repository.fullName}/git/refs/pull/${old.number}/head`;
+    await until("the forge to copy the commit", async () =>
+      JSON.stringify(await apiOf("operator").get(ref)).includes(theirs),
+    );
     const branch = encodeURIComponent((await old.read()).head.label);
     await issue.setPullState(old.number, "closed");
     if (how !== "is closed") await apiOf("operator").delete(`/repos/${world.repository.fullName}/branches/${branch}`);

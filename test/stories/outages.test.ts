@@ -18,8 +18,8 @@ test("all services share one back-off that honours Retry-After, and no item fail
   expect(Number(minutes)).toBeGreaterThan(55);
 
   // The other process, which has never been told to wait, now gets work. It takes its turn and sends nothing.
-  await world.sql(`UPDATE "Effect" SET "doneAt" = NULL WHERE type = 'ask.post'`);
   const lookups = world.proxy.seen("list comments").length;
+  await world.sql(`UPDATE "Effect" SET "doneAt" = NULL WHERE type = 'ask.post'`);
   await until(
     "the publisher to rest",
     async () =>
@@ -28,7 +28,14 @@ test("all services share one back-off that honours Retry-After, and no item fail
   expect(world.proxy.seen("list comments")).toHaveLength(lookups);
 
   limited();
-  await world.sql(`UPDATE "Backoff" SET "retryAt" = now(); UPDATE "Lease" SET "wakeAt" = now()`);
+  // A turn that is under way may have met the pause, and would then rest for the hour.
+  await until("the pause to be ended between turns", async () => {
+    const ended = await world.sql(`
+      UPDATE "Backoff" SET "retryAt" = now()
+      WHERE NOT EXISTS (SELECT 1 FROM "Lease" WHERE "expiresAt" IS NOT NULL) RETURNING 1`);
+    return ended.length > 0;
+  });
+  await world.sql(`UPDATE "Lease" SET "wakeAt" = now()`);
   await issue.say("approve");
   for (const fault of [
     (request) => request.answer({ status: 502, body: "Bad gateway" }),
@@ -108,7 +115,8 @@ test("a hundred polls over waiting and finished items write nothing", { tags: "l
   const stored = () =>
     world.sql(`SELECT (SELECT count(*) FROM "Event") AS events, (SELECT count(*) FROM "Effect") AS effects`);
   const before = { writes: world.proxy.writes().length, stored: await stored() };
-  await world.proxy.more(100, "poll");
+  // Each wait has a deadline of its own, and one is too short for them all on a busy machine.
+  for (let waits = 0; waits < 4; waits++) await world.proxy.more(25, "poll");
   expect({ writes: world.proxy.writes().length, stored: await stored() }).toEqual(before);
 });
 
@@ -148,6 +156,8 @@ test("reads that lag behind writes lose no assignment, double no status and clos
     return request.answer(lag.answer);
   });
   await world.up();
+  // A webhook for a repository that is not known yet is left to the first poll.
+  await until("the repository", async () => (await world.sql(`SELECT 1 FROM "Repository"`)).length > 0);
 
   const issue = await world.approvedIssue();
   await until("the lags to pass", () => lags.every(({ reads }) => reads === 0));

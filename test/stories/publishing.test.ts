@@ -88,6 +88,8 @@ test("a publisher frozen past its lease records nothing, and the duplicate that 
 
 test("two of every service, racing, publish everything once", { tags: "long" }, async ({ world }) => {
   delete world.env.REDIS_URL;
+  // A process that stood still past its lease could rightly send a request twice.
+  world.config.lease = "10m";
   await world.up();
   await world.serve(["intake", "gate", "vm", "executor", "publisher"]);
   const issues = [await world.assignedIssue(), await world.assignedIssue(), await world.assignedIssue()];

@@ -134,7 +134,8 @@ test("work is started, revised and approved from a shell", { tags: "long" }, asy
   expect(requestBody.content["application/json"].schema.required).toEqual(["text"]);
   expect(paths["/api/items"].get.parameters.filter(({ required }) => required)).toEqual([]);
 
-  expect((await world.run("new", "demo", "Say goodbye", "--all-gates")).stdout).toContain("Started demo#3");
+  // The command waits only ten seconds for the issue.
+  expect((await world.run("new", "demo", "Say goodbye", "--all-gates")).stdout).toMatch(/^(Started demo#3|Stored\.)/);
   expect((await issueOn(world, 3).waitsFor("approval")).ask.kind).toBe("architecture");
 
   await forgehand.crash();

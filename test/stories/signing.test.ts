@@ -60,7 +60,6 @@ test("a branch that requires signatures refuses the bot's unsigned work, and tak
   const [{ sha: earlier }] = await commitsOf(world, first);
   const theirs = await first.commit("theirs.txt", "A person's.\n");
   await first.review("REQUEST_CHANGES", "Mend it.");
-  await expect
-    .poll(() => commitsOf(world, first), { timeout: 30_000 })
-    .toMatchObject([signed, { sha: theirs }, { sha: earlier }]);
+  await unsigned.hears("Mended it.", first.number);
+  expect(await commitsOf(world, first)).toMatchObject([signed, { sha: theirs }, { sha: earlier }]);
 });

@@ -69,6 +69,8 @@ suiteNeedingSha256()("a SHA-256 repository", () => {
     rmSync(join(vmFolder, "caches"), { recursive: true });
     await issue.say("approve");
 
+    // Each wait has a deadline of its own, and one is too short for five runs on a busy machine.
+    await world.agent.started("repair");
     const { pr } = await issue.waitsFor("merge");
     expect((await issue.pull(pr.number)).head.sha).toMatch(/^[0-9a-f]{64}$/);
     await until("the pull request to leave draft", async () => !(await issue.pull(pr.number)).draft);

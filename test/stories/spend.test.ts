@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { codexShell, shell, startScriptedModel, TOKENS_PER_REPLY } from "../support/scripted-model.ts";
 import { until } from "../support/until.ts";
@@ -77,7 +78,9 @@ test("a run is stopped at the daily limit, and goes on from its work the next da
 
 test("an agent that hangs up on an answer is counted for all of it", { tags: "long" }, async ({ world }) => {
   const answers = await giveModel(world, {});
-  world.agent.script({ plan: [{ shell: `${ASK} --max-time 2 || :`, waitFor: "go" }] });
+  const heard = join(world.folder, "heard");
+  const hangUp = `${ASK} >${heard} & while [ ! -s ${heard} ] && kill -0 $!; do sleep 0.1; done; kill $!; wait`;
+  world.agent.script({ plan: [{ shell: hangUp, waitFor: "go" }] });
   await world.up();
   const issue = await world.assignedIssue();
   await until("the hang-up", async () => (await world.sql(`SELECT 1 FROM "RunLog" WHERE text LIKE '%tick%'`))[0]);

@@ -8,11 +8,12 @@ import { startSshd } from "../support/sshd.ts";
 import { until } from "../support/until.ts";
 import { test as base } from "../support/world.ts";
 
+/** A VM is blocked after three leases without contact. */
+const SHORT_LEASE = "2s";
+
 const test = base.extend({
   async sshd({ world }, use) {
     const sshd = await startSshd();
-    // A VM is blocked after three leases without contact.
-    world.config.lease = "2s";
     // The scripted agent keeps its journal in the test's folder.
     sshd.vm.sandbox = false;
     world.config.vms = { build: sshd.vm };
@@ -65,8 +66,9 @@ suiteNeeding("sshd")("over SSH", () => {
   test("a VM with reimage commands is rebuilt, and its item goes on with no person once it has booted", {
     tags: "long",
   }, async ({ world, sshd }) => {
+    world.config.lease = SHORT_LEASE;
     const [begun, wiped] = ["begun", "wiped"].map((name) => join(world.folder, name));
-    sshd.vm.reimage = [`echo ran >>${begun}; until [ -e ${wiped} ]; do sleep 0.02; done`];
+    sshd.vm.reimage = [`echo ran >>${begun}; until [ -e ${wiped} ]; do sleep 0.2; done`];
     sshd.vm.limits = { memory: "200MiB" };
     world.agent.script({
       implement: [
@@ -127,6 +129,7 @@ suiteNeeding("sshd")("over SSH", () => {
     world,
     sshd,
   }) => {
+    world.config.lease = SHORT_LEASE;
     world.config.agents.script.env = { API_KEY: "very-secret-key" };
     const mended = join(world.folder, "agent", "mended");
     sshd.vm.toolchain = ["true", `[ -e ${mended} ] || { echo no mirror for very-secret-key; exit 7; }`];
@@ -152,7 +155,8 @@ suiteNeeding("sshd")("over SSH", () => {
     expect((await world.api("/api/vms")).vms).toMatchObject([{ name: "build", hostKey: trusted }]);
     expect(world.agent.runs("implement")).toEqual([]);
     await issue.say("vm ready build");
-    await world.agent.started("implement");
+    // A run whose launch has not been recorded would go back to the queue.
+    await until("its log", async () => (await logOf(world, "implement")).includes("tick"));
 
     sshd.goDown();
     await issue.hears("could not be reached over SSH");
