@@ -11,7 +11,7 @@ const reaches = (world, wanted) =>
   });
 
 test("polls notice that an untouched merge was reverted by a commit", { tags: "long" }, async ({ world }) => {
-  world.onlyPolling();
+  world.onlyPolling("1500ms");
   await world.up();
   const issue = await world.approvedIssue();
   const { pr } = await issue.waitsFor("merge");
@@ -30,7 +30,12 @@ test("webhooks tell of an edited merge, and of a pull request that reverts it", 
   await world.up();
   const issue = await world.approvedIssue();
   const { pr } = await issue.waitsFor("merge");
-  await pullOn(world, pr.number).commit("extra.txt", "By hand");
+  const edit = await pullOn(world, pr.number).commit("extra.txt", "By hand");
+  // Gitea lists a pull request's commits from its own ref, which moves some time after a push, and never after the merge.
+  const ref = `/repos/${world.repository.fullName}/git/refs/pull/${pr.number}/head`;
+  await until("the forge to copy the commit", async () =>
+    JSON.stringify(await apiOf("operator").get(ref)).includes(edit),
+  );
   await issue.merge();
   await reaches(world, { merged: 1, mergedUnedited: 0, mergedUnknown: 0, reverted: 0 });
 
@@ -40,15 +45,4 @@ test("webhooks tell of an edited merge, and of a pull request that reverts it", 
   const { number } = await api.post(`/repos/${fullName}/pulls`, { ...words, head: "undo", base: "main" });
   await issue.mergePull(number);
   await reaches(world, { opened: 1, merged: 1, reverted: 1 });
-});
-
-test("a pull request that is closed because its item was abandoned counts as closed", { tags: "long" }, async ({
-  world,
-}) => {
-  world.onlyPolling();
-  await world.up();
-  const issue = await world.approvedIssue();
-  await issue.waitsFor("merge");
-  await issue.say("abandon");
-  await reaches(world, { opened: 1, merged: 0, closed: 1, usdPerMerged: null });
 });

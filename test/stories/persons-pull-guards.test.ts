@@ -38,7 +38,7 @@ async function adopt(world, { number }) {
 }
 
 async function start(world) {
-  world.onlyPolling();
+  world.onlyPolling("1500ms");
   await world.createRepository({ private: false });
   await world.up();
   await world.proxy.more(2, "poll");

@@ -39,7 +39,9 @@ test("while the forge refuses comments the pull request is opened, the status sa
   expect((await world.api("/api/problems")).problems).toEqual([]);
 });
 
-test("a pull request is closed although the forge refuses the note on it", { tags: "long" }, async ({ world }) => {
+test("a pull request is closed, and counts as closed, although the forge refuses the note on it", {
+  tags: "long",
+}, async ({ world }) => {
   await world.up();
   const issue = await world.approvedIssue();
   await issue.waitsFor("merge");
@@ -48,4 +50,7 @@ test("a pull request is closed although the forge refuses the note on it", { tag
   await issue.reaches({ stage: "abandoned" });
   await world.settled();
   expect(await issue.pullRequests()).toMatchObject([{ state: "closed" }]);
+  expect((await world.api("/api/outcomes?by=agent")).rows).toMatchObject([
+    { opened: 1, merged: 0, closed: 1, usdPerMerged: null },
+  ]);
 });

@@ -10,7 +10,7 @@ import { test } from "../support/world.ts";
 test("any text, any default branch, and a repository that is renamed and moved on the way", { tags: "long" }, async ({
   world,
 }) => {
-  world.onlyPolling();
+  world.onlyPolling("1500ms");
   await world.createRepository({ defaultBranch: "release/über-1", private: true });
   const summary = "Ωμέγα “日本語” 🎉.".repeat(1_000);
   world.agent.script({ plan: [{ result: { ...planOf("挨拶を追加"), summary } }] });

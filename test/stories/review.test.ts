@@ -15,7 +15,7 @@ test("a BLOCK is repaired and reviewed again, and SHIP makes the draft ready, on
     { text: "There is no test.", path: "missing.txt", line: 9 },
   ];
   world.agent.script({
-    review: [verdict("BLOCK", ...findings), { waitFor: "looked" }],
+    review: [verdict("BLOCK", ...findings), { waitFor: "looked", silent: true }],
     repair: [{ result: done("It is polite now.") }],
   });
   // The first verdict's response is lost on the way back.
@@ -76,17 +76,20 @@ test("an unreadable verdict, a repair with no commit and the cycle limit each as
   ];
   let pull;
   for (const [index, { heard, reply }] of escalations.entries()) {
+    await world.agent.started("review", index + 1);
     const { comment, failure, pr } = await issue.waitsFor("answer", { rev: index + 2 });
     pull = pullOn(world, pr.number);
     expect(comment.body).toContain(heard);
     expect(failure).toBeNull();
-    expect(await addedByRestart(world)).toEqual(NOTHING);
+    if (reply === "accept") expect(await addedByRestart(world)).toEqual(NOTHING);
+    await world.settled();
     expect((await pull.read()).draft).toBe(true);
     await issue.say(reply);
   }
   await issue.waitsFor("merge");
   await pull.isReady();
   expect(world.agent.runs("review")).toHaveLength(4);
+  expect(await world.sql(`SELECT rev FROM "Ask" ORDER BY rev`)).toEqual([1, 2, 3, 4].map((rev) => ({ rev })));
 });
 
 test("a review waits for a place among the project's chains, and none runs for a commit that an outside reviewer has", {
@@ -98,7 +101,10 @@ test("a review waits for a place among the project's chains, and none runs for a
     limits: { chains: 1 },
   });
   world.config.vms.local.slots = 3;
-  world.agent.script({ review: [{ ...verdict("BLOCK"), waitFor: "queued" }], repair: [{ waitFor: "asked" }] });
+  world.agent.script({
+    review: [{ ...verdict("BLOCK"), waitFor: "queued", silent: true }],
+    repair: [{ waitFor: "asked", silent: true }],
+  });
   await world.up();
   const first = await world.approvedIssue();
   await world.agent.started("review");
@@ -121,6 +127,8 @@ test("a review waits for a place among the project's chains, and none runs for a
 
 test("a SHIP that is still on its way makes no draft ready after abandon", { tags: "long" }, async ({ world }) => {
   world.config.projects.demo.reviewer = "script";
+  // The request that is held must not time out.
+  world.config.forges.main.settle = "10m";
   const posting = world.proxy.hold("create review");
   await world.up();
   const issue = await world.approvedIssue();

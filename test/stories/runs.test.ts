@@ -92,7 +92,7 @@ test("a VM runs no more than its slots, oldest first, and an item that waits for
   tags: "long",
 }, async ({ world }) => {
   world.config.vms.local.slots = 1;
-  world.agent.script({ plan: [{ waitFor: "queue" }] });
+  world.agent.script({ plan: [{ waitFor: "queue", silent: true }] });
   await world.up();
   await world.serve(["vm", "executor"]);
   const issues = [];

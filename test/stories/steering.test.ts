@@ -6,7 +6,7 @@ import { test } from "../support/world.ts";
 test("of two comments during a run, the one that the agent took needs no other run", { tags: "long" }, async ({
   world,
 }) => {
-  const shell = 'until [ "$(wc -l <"$FORGEHAND_MESSAGES")" -ge 2 ]; do sleep 0.02; done';
+  const shell = 'until [ "$(wc -l <"$FORGEHAND_MESSAGES")" -ge 2 ]; do sleep 0.2; done';
   world.agent.script({ implement: [{ shell, result: { ...done("Used tabs."), read: ["2-1"] } }] });
   await world.up();
   const issue = await world.approvedIssue();

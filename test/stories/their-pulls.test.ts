@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { apiOf } from "../support/issue.ts";
 import { suiteNeeding } from "../support/programs.ts";
-import { addedByRestart, AS_OPENED, done, NOTHING, openTheirPull, pullOn } from "../support/pull.ts";
+import { AS_OPENED, done, openTheirPull, pullOn } from "../support/pull.ts";
 import { until } from "../support/until.ts";
 import { test } from "../support/world.ts";
 
@@ -19,7 +19,13 @@ test("a fix lands on a person's branch, past their protected file and their push
 }) => {
   world.agent.script({
     repair: [
-      { read: ["hello.txt"], write: { "hello.txt": "hello\n" }, waitFor: "pushed", result: done("Spelt it right.") },
+      {
+        read: ["hello.txt"],
+        write: { "hello.txt": "hello\n" },
+        waitFor: "pushed",
+        silent: true,
+        result: done("Spelt it right."),
+      },
       { write: { "vault/second.txt": "mine\n" } },
       { write: {} },
     ],
@@ -95,7 +101,9 @@ test("a fix for a protected branch comes as a linked pull request, once", { tags
   expect((await own.read()).body).toContain(`Continues #${pull.number}`);
   expect((await own.history())[0].parents).toEqual([theirs]);
   expect(await pull.head()).toBe(theirs);
-  expect(await addedByRestart(world)).toEqual(NOTHING);
+  await world.settled();
+  expect(world.proxy.seen("create pull request")).toHaveLength(1);
+  expect(world.agent.runs()).toHaveLength(1);
 
   await talk.setPullState(own.number, "closed");
   await talk.reaches({ stage: "abandoned" });
