@@ -33,11 +33,17 @@ test("people's feedback is repaired together, across crashes, on top of their ow
   await issue.say("And mind the tone.", "operator", pull.number);
   const early = await pull.commit("early.txt", "Pushed before the repair.");
 
+  // The item is synced before the list of changes has named its pull request, and the comment must not come alone.
+  const unlisted = world.proxy.intercept(
+    "list changes",
+    (request) => request.path.includes("/search?") && request.pass(),
+  );
   // The crash falls while the inline comments are being read.
   const reading = world.proxy.hold("list review comments");
   forgehand = await world.up();
   await reading();
   await forgehand.crash();
+  unlisted();
   forgehand = await world.up();
   const repair = await world.agent.started("repair");
   expect(repair.task.feedback.toSorted()).toEqual([
@@ -128,10 +134,16 @@ test("a fix outlives a merge as a pull request of its own, and a closing as kept
         return waitingFor === "merge" && pr.number > after.number && pr.number;
       }),
     );
+  async function endIsNoticed({ number }) {
+    const handled = `SELECT 1 FROM "Event"
+      WHERE type = 'pull.changed' AND payload->>'number' = '${number}' AND "handledAt" IS NOT NULL`;
+    await until(`the end of #${number} to be noticed`, async () => (await world.sql(handled)).length > 0);
+  }
 
   await pull.review("COMMENT", "Add the first fix.");
   await world.agent.started("repair");
   await issue.mergePull(pull.number, "squash");
+  await endIsNoticed(pull);
   world.agent.release("merged");
   const followUp = await nextPull(pull);
   expect((await followUp.read()).title).toBe("Follow-up: First (1/2)");
@@ -155,6 +167,7 @@ test("a fix outlives a merge as a pull request of its own, and a closing as kept
   await last.review("COMMENT", "Add the third fix.");
   await world.agent.started("repair", 3);
   await issue.setPullState(last.number, "closed");
+  await endIsNoticed(last);
   world.agent.release("closed");
   expect((await issue.waitsFor("answer")).comment.body).toContain("A fix for it was under way");
   await issue.say("continue");

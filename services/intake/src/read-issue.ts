@@ -32,7 +32,11 @@ type Timelines = Map<number, Entry[] | null>;
 const onlyNew = <E extends KeyedEvent>(stored: StoredIssue | null, events: E[]) =>
   events.filter(({ key }) => !stored?.events.has(key));
 
-const mayEndWork = ({ event }: KeyedEvent) => event.type === "pull.changed" || event.type === "issue.closed";
+/** A merge or a closing may end the work, and a comment on the pull request may start a repair. */
+const mustFollowReviews = ({ event }: KeyedEvent) =>
+  event.type === "pull.changed" ||
+  event.type === "issue.closed" ||
+  (event.type === "message" && event.source.channel === "pull request");
 
 async function readTimelines(remote: ForgeRepository, pulls: number[]): Promise<Timelines> {
   const timelines: Timelines = new Map();
@@ -149,8 +153,8 @@ export async function readIssue(target: SyncTarget, hints: Hint[]): Promise<Sync
   const pulls = await readTimelines(remote, [...current, ...hinted]);
   const fromTimelines = onlyNew(stored, await timelineEvents(target, own, stored, pulls));
 
-  // A merge or a closing can be seen before the hint about a review arrives, and must not overtake that review.
-  const reviewed = fromTimelines.some(mayEndWork) ? [...hinted, ...current] : hinted;
+  // These can be seen before the hint about a review arrives, and must not overtake that review.
+  const reviewed = fromTimelines.some(mustFollowReviews) ? [...hinted, ...current] : hinted;
   const hasNews = fromTimelines.length > 0 || hints.some((hint) => !hint.wordsOnly);
   const feedback = onlyNew(stored, [
     ...(await feedbackEvents(remote, reviewed, pulls, own.people, stored)),
