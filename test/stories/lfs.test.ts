@@ -80,6 +80,8 @@ suiteNeeding(
       });
       await world.up();
       const issue = await world.approvedIssue();
+      // Each wait has a deadline of its own, and one is too short for four sealed runs on a busy machine.
+      await until("the repair", async () => (await world.sql(`SELECT 1 FROM "Run" WHERE role = 'repair'`)).length > 0);
       const { pr } = await issue.waitsFor("merge");
 
       expect((await issue.hears("gone.bin")).body).toContain("the forge does not have it");
