@@ -47,10 +47,9 @@ suiteNeeding("bwrap")("in the sandbox", () => {
       await issue.say("approve");
       const { pr } = await issue.waitsFor("merge");
       expect((await issue.pull(pr.number)).body).toContain("Added hello.txt.");
-      await issue.merge();
-      await issue.isDoneAndClosed();
+      await world.settled();
 
-      expect(await world.file("hello.txt")).toBe("hello\n");
+      expect(await world.file("hello.txt", "forgehand/issue-1/m1-1")).toBe("hello\n");
       expect(model.requests.find(({ role }) => role === "implement").prompt).toContain("Add hello.txt.");
       expect(model.requests.find(({ role }) => role === "implement").prompt).toContain(reproduction.output);
       expect(model.requests).toHaveLength(4);

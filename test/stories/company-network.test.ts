@@ -73,12 +73,12 @@ async function startCompany(world) {
   return { forge, mirror, proxy, bothCas };
 }
 
-async function mergesWithoutShowingTheProxy(world, issue, { forge, mirror, proxy }) {
+async function buildsWithoutShowingTheProxy(world, issue, { forge, mirror, proxy }) {
   await issue.approve();
-  await issue.merge();
+  await issue.waitsFor("merge");
   expect(mirror.paths).toEqual(expect.arrayContaining(["/mirrored.tgz", "/v1/messages"]));
   expect(forge.paths).toContainEqual(expect.stringMatching(/git-receive-pack$/));
-  const variables = await world.file("hello.txt");
+  const variables = await world.file("hello.txt", "forgehand/issue-1/m1-1");
   expect(variables).toContain("HTTPS_PROXY=");
   expect(variables).not.toContain(proxy.withoutLogin.replace("http://", ""));
   expect(variables + world.log()).not.toContain("pr0xy");
@@ -130,7 +130,8 @@ suiteNeeding(
     world.config.caFile = bothCas;
     await world.up();
     await issue.say("continue");
-    await mergesWithoutShowingTheProxy(world, issue, company);
+    await buildsWithoutShowingTheProxy(world, issue, company);
+    await issue.merge();
 
     const { findings } = JSON.parse((await world.run("doctor", "--json", "--skip-login")).stdout);
     expect(findings.filter(({ status }) => status === "fail")).toEqual([]);
@@ -146,7 +147,7 @@ suiteNeeding(
       world.config.caFile = company.bothCas;
       await world.up();
 
-      await mergesWithoutShowingTheProxy(world, await world.assignedIssue(), company);
+      await buildsWithoutShowingTheProxy(world, await world.assignedIssue(), company);
     });
   });
 });

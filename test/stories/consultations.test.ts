@@ -11,7 +11,7 @@ test(
   "a question is answered and followed up, and a planner's answer leaves the issue open to start again",
   LONG,
   async ({ world }) => {
-    world.onlyPolling();
+    world.onlyPolling("1500ms");
     world.agent.script({
       answer: [
         { ...answer("Nowhere yet."), write: { "stray.txt": "Stray." } },
@@ -59,7 +59,7 @@ test(
   "a person's pull request gets one review for each request, at its head, and no approval",
   LONG,
   async ({ world }) => {
-    world.onlyPolling();
+    world.onlyPolling("1500ms");
     const finding = { text: "Say why.", path: "theirs.txt", line: 1 };
     const read = ["theirs.txt"];
     world.agent.script({
@@ -118,10 +118,9 @@ test(
   "a question on an unassigned issue comes with its description, unless an outsider wrote that",
   LONG,
   async ({ world }) => {
-    world.onlyPolling();
     world.agent.script({ answer: [answer("Yes."), answer("Yes.")] });
     await world.up();
-    await world.proxy.more(2, "poll");
+    await until("the first poll", async () => (await world.sql(`SELECT "heardFrom" FROM "Repository"`))[0]?.heardFrom);
     for (const author of ["writer", "outsider"]) {
       const issue = await world.openIssue({ body: "It greets twice." }, author);
       await issue.say("@forgehand ask Is this still so?");

@@ -34,14 +34,6 @@ test("a description follows the template that its agent ignored, and code owners
   expect(loginsOf(pull)).toEqual(["operator", "writer"]);
 });
 
-test("the item's owner is asked for a review where there are no code owners", { tags: "long" }, async ({ world }) => {
-  await world.up();
-  const issue = await world.approvedIssue();
-  const { pr } = await issue.waitsFor("merge");
-  await world.settled();
-  expect(loginsOf(await issue.pull(pr.number))).toEqual(["operator"]);
-});
-
 test("code owners are asked when a draft ends, a team among them, but not those whom Gitea has asked", {
   tags: "long",
 }, async ({ world }) => {

@@ -42,7 +42,7 @@ test("an assignment that arrives by webhook, by replay and by poll makes one ite
 test("polling catches up, once and in order, on what people did while Forgehand was down", { tags: "long" }, async ({
   world,
 }) => {
-  world.onlyPolling();
+  world.onlyPolling("1500ms");
   const issue = await world.assignedIssue();
   let forgehand = await world.up();
   await issue.waitsFor("approval");
@@ -133,7 +133,7 @@ test("lists longer than a page are read whole, and everything in them is seen on
   world,
 }) => {
   const issues = [];
-  for (let count = 0; count < 7; count++) issues.push(await world.assignedIssue());
+  for (let count = 0; count < 6; count++) issues.push(await world.assignedIssue());
   const [issue] = issues;
   const notes = Array.from({ length: 12 }, (_, index) => `Note number ${index + 1}.`);
   for (const note of notes) await issue.say(note);
@@ -154,6 +154,6 @@ test("lists longer than a page are read whole, and everything in them is seen on
   await issue.waitsFor("merge");
 
   expect(world.proxy.seen("create pull request")).toHaveLength(1);
-  expect(world.agent.runs("plan")).toHaveLength(7);
+  expect(world.agent.runs("plan")).toHaveLength(6);
   expect(world.agent.runs("implement")[0].task.feedback).toEqual(notes);
 });

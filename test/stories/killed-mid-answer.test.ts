@@ -91,11 +91,12 @@ suiteNeeding("bwrap")("Forgehand is killed in the middle of a model's answer", (
   });
 
   suiteNeeding("sshd")("over SSH", () => {
-    test.for(Object.keys(CLIS))("%s finishes, and is counted once", { tags: "long" }, async (name, { world }) => {
+    // Only the bridge meets the lost link, and it is the same for every CLI.
+    test("Codex finishes, and is counted once", { tags: "long" }, async ({ world }) => {
       const sshd = await startSshd();
       onTestFinished(() => sshd.stop());
       world.config.vms.local = { ...sshd.vm, sandbox: true };
-      await outlivesForgehand(world, CLIS[name], sshd.workDir, () =>
+      await outlivesForgehand(world, CLIS.Codex, sshd.workDir, () =>
         until(
           "the link to end",
           () =>

@@ -1,5 +1,6 @@
 import { expect, inject } from "vitest";
 import { suiteNeeding } from "../support/programs.ts";
+import { pullOn } from "../support/pull.ts";
 import { startRedis } from "../support/redis.ts";
 import { freePort } from "../support/until.ts";
 import { SERVER_TOKEN, test, WEBHOOK_SECRET } from "../support/world.ts";
@@ -17,6 +18,9 @@ async function fromAssignmentToMerge(world) {
   expect(await issue.reactsTo(approval)).toBe("+1");
   expect((await issue.pull(pr.number)).body).toMatch(/approved by lead[\s\S]*`test -f milestone-1.txt` passed/);
   await issue.hears("There are no new tests", pr.number);
+  // There are no code owners, so only the item's owner is asked for a review.
+  await pullOn(world, pr.number).isReady();
+  expect((await issue.pull(pr.number)).requested_reviewers.map(({ login }) => login)).toEqual(["operator"]);
 
   await issue.merge();
   await issue.isDoneAndClosed();
