@@ -34,14 +34,22 @@ test("polling alone reports each change of CI, head and base, and nothing while 
         .slice(-25)
         .some((path) => path.includes("/reviews")),
   );
-  const before = (await events("pull.read")).length;
+  const last = (await events("pull.read")).length - 1;
   await world.proxy.more(3, "poll");
-  expect(await events("pull.read")).toHaveLength(before);
+  // Gitea checks for conflicts some time after a push, and says "not mergeable" meanwhile. Nothing else is news.
+  const verdicts = (await events("pull.read")).slice(last).map(({ reading }) => reading.mergeable);
+  expect(verdicts.filter((verdict, index) => verdict === verdicts[index - 1])).toEqual([]);
   expect(paths()).not.toContain("/build/1");
 });
 
+/** No late webhook and no lapsed lease can then add to a poll's requests. */
+function onlyPollingOnDemand(world) {
+  world.onlyPolling("1h");
+  world.config.lease = "1m";
+}
+
 /** Empties the feed. What it gives makes one poll, and lists the requests. */
-function idlePolls(world) {
+function pollsOnDemand(world) {
   const headers = { "content-type": "application/json" };
   world.proxy.intercept("list changes", (request) => request.answer({ status: 200, headers, body: "[]" }));
   const busy = `
@@ -53,31 +61,44 @@ function idlePolls(world) {
     await world.sql(`
       UPDATE "Watch" SET "syncedAt" = to_timestamp(0);
       UPDATE "Lease" SET "wakeAt" = to_timestamp(0) WHERE queue = 'poll'`);
-    await until("the poll and its sync", async () => (await world.sql(busy)).length === 0);
-    return world.proxy
-      .seen("anything")
-      .slice(from)
-      .map(({ path }) => path);
+    return until("the poll and its sync", async () => {
+      const seen = world.proxy.seen("anything");
+      const isOver = (await world.sql(busy)).length === 0 && world.proxy.seen("anything").length === seen.length;
+      return isOver && seen.slice(from).map(({ path }) => path);
+    });
   };
+}
+
+/** Has the item read once more, and then makes this many idle polls. Gives all their requests. */
+async function expectIdlePollsOfFiveRequests(world, pull, count) {
+  const pollOnce = pollsOnDemand(world);
+  await until("Gitea's verdict on conflicts", async () => (await apiOf("operator").get(pull.path)).mergeable);
+  await world.sql(`INSERT INTO "Hint" ("repositoryId", issue) SELECT "repositoryId", issue FROM "Item"`);
+  await pollOnce();
+  await pollOnce();
+
+  const all = [];
+  for (let made = 0; made < count; made++) {
+    const paths = await pollOnce();
+    // The sweeper repeats a wake-up that is slow to be taken, and that makes a second poll.
+    const polls = paths.filter((path) => path.includes("/issues/search?")).length;
+    expect(paths.length, paths.join("\n")).toBeLessThanOrEqual(5 * polls);
+    all.push(...paths);
+  }
+  return all;
 }
 
 test("each idle poll keeps to five requests, and by turns they read all that the feed misses", {
   tags: "long",
 }, async ({ world }) => {
-  world.onlyWebhooks();
-  const { issue, pull, events } = await watchedPull(world);
+  onlyPollingOnDemand(world);
+  const { issue, pull } = await watchedPull(world);
   await pull.status("unit", "pending");
-  await until("the pending status", async () => (await events("pull.read")).length > 1);
-  const pollOnce = idlePolls(world);
-  // These take up whatever was still changing, such as Gitea's verdict on conflicts.
-  await pollOnce();
-  await pollOnce();
 
-  const polls = [await pollOnce(), await pollOnce(), await pollOnce(), await pollOnce()];
-  for (const paths of polls) expect(paths.length, paths.join("\n")).toBeLessThanOrEqual(5);
+  const paths = await expectIdlePollsOfFiveRequests(world, pull, 4);
   const timelines = [issue, pull].map(({ number }) => `/issues/${number}/timeline`);
   for (const spot of [...timelines, `/pulls/${pull.number}`, "/statuses?", "/repositories/"]) {
-    expect(polls.flat()).toContainEqual(expect.stringContaining(spot));
+    expect(paths).toContainEqual(expect.stringContaining(spot));
   }
 });
 
@@ -85,7 +106,7 @@ test.for([{ label: undefined }, { label: "auto" }])(
   "idle polls keep to five requests while they watch base branches for reverts, with the label $label",
   { tags: "long" },
   async ({ label }, { world }) => {
-    world.onlyWebhooks();
+    onlyPollingOnDemand(world);
     if (label) world.config.projects.demo.autoApprove = { label };
     const { pull } = await watchedPull(world);
     const branches = ["one", "two"];
@@ -96,15 +117,10 @@ test.for([{ label: undefined }, { label: "auto" }])(
         INSERT INTO "Merge" ("itemId", number, "mergedAt", "readAt", "baseBranch", "seenTo")
         SELECT id, ${100 + index}, now(), now(), '${name}', '${commit.id}' FROM "Item"`);
     }
-    const pollOnce = idlePolls(world);
-    await pollOnce();
-    await pollOnce();
 
-    const polls = [];
-    while (polls.length < 8) polls.push(await pollOnce());
-    for (const paths of polls) expect(paths.length, paths.join("\n")).toBeLessThanOrEqual(5);
+    const paths = await expectIdlePollsOfFiveRequests(world, pull, 8);
     for (const spot of [...branches.map((name) => `/branches/${name}`), `/pulls/${pull.number}`, "/repositories/"]) {
-      expect(polls.flat()).toContainEqual(expect.stringContaining(spot));
+      expect(paths).toContainEqual(expect.stringContaining(spot));
     }
   },
 );
