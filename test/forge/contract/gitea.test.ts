@@ -15,5 +15,8 @@ const onGitea = (kind) => async () => {
 
 describeContract("Gitea", onGitea("gitea"));
 
-// This shows that what the two adapters share holds, and nothing about where Forgejo differs.
-describeContract("the Forgejo adapter, on Gitea", onGitea("forgejo"), { tags: "long" });
+// The two adapters differ only by their `Flavour`, which reads job logs and webhooks. All other subjects are the same code.
+describeContract("the Forgejo adapter, on Gitea", onGitea("forgejo"), {
+  tags: "long",
+  subjects: ["statuses", "webhooks"],
+});

@@ -11,6 +11,18 @@ import { webhookCases } from "./cases/webhooks.ts";
 import { openScene } from "./scene.ts";
 import { tapWire } from "./wire.ts";
 
+const SUBJECTS = {
+  issues: issueCases,
+  "the feed": feedCases,
+  comments: commentCases,
+  "pull requests": pullCases,
+  reviews: reviewCases,
+  statuses: statusCases,
+  failures: failureCases,
+  webhooks: webhookCases,
+  "the repository": repositoryCases,
+};
+
 /**
  * What every forge adapter promises. `openTarget` gives:
  *
@@ -21,7 +33,7 @@ import { tapWire } from "./wire.ts";
  * - `outlasts`: whether the repository is kept, and so worth tidying
  * - `check` and `close`, if it has something to do after each test and at the end
  */
-export function describeContract(name, openTarget, options = {}) {
+export function describeContract(name, openTarget, { subjects = Object.keys(SUBJECTS), ...options } = {}) {
   describe(name, options, () => {
     let target, wire, scene;
     beforeAll(async () => {
@@ -41,14 +53,6 @@ export function describeContract(name, openTarget, options = {}) {
       }
     });
 
-    describe("issues", issueCases);
-    describe("the feed", feedCases);
-    describe("comments", commentCases);
-    describe("pull requests", pullCases);
-    describe("reviews", reviewCases);
-    describe("statuses", statusCases);
-    describe("failures", failureCases);
-    describe("webhooks", webhookCases);
-    describe("the repository", repositoryCases);
+    for (const subject of subjects) describe(subject, SUBJECTS[subject]);
   });
 }
