@@ -11,6 +11,8 @@ test("a job goes from `use` to `project complete` in chat, with a blocked VM cle
 }, async ({ world }) => {
   const room = await joinRoom(world, startRoom);
   world.agent.script({ implement: [{ result: { status: "reimage", reason: "the disk is read-only" } }] });
+  // A listener that stood still for longer than its lease would rightly be replaced.
+  world.config.lease = "1m";
   await world.up();
   await world.serve(["intake"]);
   await room.isHeard();

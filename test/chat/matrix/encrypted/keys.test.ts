@@ -9,14 +9,14 @@ import { draft, inboxOf } from "../../contract.ts";
 import { olmDevice } from "./olm-device.ts";
 import { startRoom } from "../room.ts";
 
-async function encryptedRoom({ isYet = true } = {}) {
+async function encryptedRoom({ isYet = true, settings = {} } = {}) {
   const { url, drop } = await createDatabase(inject("postgresUrl"));
   const db = connect(url, 10_000);
   const room = await startRoom();
   if (isYet) await room.encrypt();
   const open = (more = {}) =>
     openChat({ ...room.config, ...more }, null, keyStore({ db, config: { leaseMs: 10_000 } }));
-  const chat = await open();
+  const chat = await open(settings);
   const inbox = inboxOf(chat);
   onTestFinished(async () => {
     await inbox.stop();
@@ -71,7 +71,7 @@ describe("the adapter in an encrypted room", () => {
   });
 
   test("a message waits for its key across a restart, ahead of its sender's next but not of others'", async () => {
-    const { inbox, lead, deviceOf } = await encryptedRoom();
+    const { inbox, lead, deviceOf } = await encryptedRoom({ settings: { settleMs: 120_000 } });
     const second = await deviceOf("second");
     const { position } = inbox;
     const late = await lead.sayWithoutKey("revise: smaller");
