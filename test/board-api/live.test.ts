@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { expect, test } from "vitest";
 import { MAX_CLIENTS, openFeed } from "../../services/board/src/live/feed.ts";
 import { until } from "../support/until.ts";
@@ -51,7 +50,10 @@ test("a client that reads nothing is dropped, and the one that reads goes on", a
   const credential = { kind: "token", secret: TOKEN };
   const [stalled, reading] = [feed(credential), feed(credential).resume()];
   await until("the stalled client to go", () => board.sql(retitle(1, "Again")).then(() => stalled.destroyed));
+  const frames = [];
+  reading.on("data", (chunk) => frames.push(String(chunk).trim()));
   await board.sql(retitle(1, "Once more"));
-  expect(String(await once(reading, "data"))).toContain("event: item");
+  const frame = await until("the next change", () => frames.find((text) => text.includes("Once more")));
+  expect(frame).toContain("event: item");
   reading.destroy();
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { count, countStageTime } from "../../packages/observability/src/metrics/index.ts";
+import { count, countStageTime, takeCounts } from "../../packages/observability/src/metrics/index.ts";
 import { firstOfLastDays, groupNames } from "../../packages/db/src/index.ts";
 import { saveCounts } from "../../packages/queue/src/index.ts";
 import { idOf, SECRET, startBoard } from "./bench.ts";
@@ -116,6 +116,8 @@ test("each queue's groups are known by their item, in set-aside rows and in the 
 
 test("counts outlast a failed save, stage times make a histogram, and lag follows the oldest pending row", async () => {
   const board = await startBoard(1);
+  // Counts are the process's, and earlier files may have run services in it.
+  takeCounts();
   await board.sql(`ALTER TABLE "Counter" RENAME TO away`);
   count("healed_duplicates", { effect: "ask.post" }, 2);
   await saveCounts(board.db);

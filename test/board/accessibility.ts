@@ -5,16 +5,18 @@ import { expect } from "vitest";
 
 const SCREENS = { desktop: { width: 1440, height: 900 }, phone: { width: 375, height: 740 } };
 
+/** The two schemes differ only in their colours, so the other rules need not be checked in both. */
+const RULES = {
+  dark: { runOnly: { type: "rule", values: ["color-contrast", "link-in-text-block"] } },
+  light: { rules: { "target-size": { enabled: true } } },
+};
+
 /** Runs in the page. */
-async function findFaults() {
+async function findFaults(rules) {
   await document.fonts.ready;
   const ending = document.getAnimations().filter(({ effect }) => effect.getComputedTiming().endTime < Infinity);
   await Promise.allSettled(ending.map(({ finished }) => finished));
-  const { violations } = await window.axe.run({
-    resultTypes: ["violations"],
-    preload: false,
-    rules: { "target-size": { enabled: true } },
-  });
+  const { violations } = await window.axe.run({ resultTypes: ["violations"], preload: false, ...rules });
   const faults = violations.flatMap(({ id, nodes }) =>
     nodes.map(({ html, failureSummary }) => `${id}: ${html.slice(0, 160)} ${failureSummary}`),
   );
@@ -39,7 +41,7 @@ export async function expectAccessible(page, name) {
       // Charts and menus follow a new size a frame later.
       await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
       const view = `${name}-${screen}-${colorScheme}`;
-      expect.soft(await page.evaluate(findFaults), view).toEqual([]);
+      expect.soft(await page.evaluate(findFaults, RULES[colorScheme]), view).toEqual([]);
       if (!folder) continue;
       const fullPage = (await page.locator("[role=dialog], [role=menu]").count()) === 0;
       await page.screenshot({ path: join(folder, `${view}.png`), fullPage });

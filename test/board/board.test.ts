@@ -16,6 +16,19 @@ const STATUS = {
 };
 const PHONE = { viewport: { width: 375, height: 700 }, hasTouch: true, colorScheme: "dark" };
 
+/** What it gives counts the toasts for failed runs from now on, also those that have closed by themselves. */
+async function watchAlarms(page) {
+  const seen = await page.evaluateHandle(() => {
+    const alarms = new Set();
+    new MutationObserver(() => {
+      for (const alert of document.querySelectorAll("[role=alert]"))
+        if (alert.textContent.includes("A run of ")) alarms.add(alert);
+    }).observe(document.body, { childList: true, subtree: true });
+    return alarms;
+  });
+  return () => seen.evaluate((alarms) => alarms.size);
+}
+
 suiteNeeding("chromium")("the board", () => {
   const openTab = useChromium();
 
@@ -88,9 +101,9 @@ suiteNeeding("chromium")("the board", () => {
     await page.keyboard.press("Escape");
     await sheet.waitFor({ state: "detached" });
 
+    const countAlarms = await watchAlarms(page);
     world.agent.release("fail");
-    const toasts = page.getByRole("alert").filter({ hasText: "failed" });
-    await shows(toasts, "Out of memory");
+    await shows(page.getByRole("alert").filter({ hasText: "failed" }), "Out of memory");
     await shows(card("Working", issue), "Out of memory");
     await button("Continue", card("Waiting for you", issue)).waitFor();
     const alarmed = await page.locator("[data-alarm]").evaluateAll((all) => all.map((each) => each.ariaLabel));
@@ -108,7 +121,7 @@ suiteNeeding("chromium")("the board", () => {
     await shows(sheet, "second answered rev-3 on the board");
     await issue.say("status");
     await shows(sheet, "Forgehand wrote.");
-    expect(await toasts.count()).toBe(1);
+    expect(await countAlarms()).toBe(1);
 
     await page.goBack();
     await button("Continue", card("Waiting for you", issue)).click();
