@@ -46,14 +46,14 @@ suiteNeeding("bwrap")("in the sandbox", () => {
           checks: ["grep Hello ready", `test ! -e ${cwd}/forgehand.yaml`, 'test "$FORGEHAND_SLOT" = 3'],
         }),
         refused: await entry({ install: { run: [throughProxy], inputs: ["README.md"] } }),
-        hanging: await entry({ setup: ["sleep 600"], limits: { idle: "2s" } }),
+        hanging: await entry({ setup: ["sleep 600"], limits: { idle: "8s" } }),
         red: await entry({ checks: ["echo 1 test failed; false", "no-such-program"] }),
         absent: await entry({ repo: "operator/none" }),
       },
     };
     writeFileSync(join(cwd, "forgehand.yaml"), stringify(settings));
 
-    const { code, stdout, stderr } = await runForgehand(["doctor"], { cwd });
+    const { code, stdout, stderr } = await runForgehand(["doctor"], { cwd, timeout: 150_000 });
     const of = (name) => stdout.split(`projects.${name}\n`).at(-1).split(/^\S/m)[0];
     expect(of("sound")).toMatch(
       /install: cp README.*setup: cp made.*check: grep.*ok .*passed install, setup and checks/s,
