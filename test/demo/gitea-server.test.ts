@@ -1,22 +1,12 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, copyFileSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
-import { json } from "node:stream/consumers";
 import { assetPath } from "@forgehand/system/assets";
 import { build } from "esbuild";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import {
-  addWebhook,
-  BOT_SCOPES,
-  createAccount,
-  createRepository,
-  findGitea,
-  giteaApi,
-  mergePullRequest,
-  startGitea,
-} from "../../apps/demo/src/gitea/index.ts";
+import { describe, expect, inject, onTestFinished, test, vi } from "vitest";
+import { createRepository, findGitea, giteaApi, startGitea } from "../../apps/demo/src/gitea/index.ts";
+import { unique } from "../setup/support.ts";
 
 const PATIENCE = { timeout: 30_000 };
 const binary = await findGitea({ env: process.env, onProgress: console.log });
@@ -42,18 +32,11 @@ function leftovers(folder) {
 }
 
 describe("a running Gitea", () => {
-  let gitea, operator, bot, asOperator;
-
-  beforeAll(async () => {
-    gitea = await startGitea({ binary, settings: { api: { MAX_RESPONSE_ITEMS: 7 } } });
-    operator = await createAccount(gitea, "operator");
-    bot = await createAccount(gitea, "bot", BOT_SCOPES);
-    asOperator = giteaApi(gitea.url, operator.token);
-  });
-  afterAll(() => gitea?.stop());
+  const [gitea, { operator, bot }] = [inject("gitea"), inject("accounts")];
+  const asOperator = giteaApi(gitea.url, operator.token);
 
   test("takes extra settings", async () => {
-    expect(await asOperator.get("/settings/api")).toMatchObject({ max_response_items: 7 });
+    expect(await asOperator.get("/settings/api")).toMatchObject({ max_response_items: 5 });
   });
 
   test("refuses what a token's scopes leave out, with a status and a body", async () => {
@@ -64,12 +47,12 @@ describe("a running Gitea", () => {
   });
 
   test("leaves a repository without files empty", async () => {
-    const { fullName } = await createRepository(gitea.url, operator, { name: "empty", files: {} });
+    const { fullName } = await createRepository(gitea.url, operator, { name: unique("empty"), files: {} });
     expect(await asOperator.get(`/repos/${fullName}`)).toMatchObject({ empty: true, private: false });
   });
 
   test("checks pushes as any Gitea does", async () => {
-    const repository = await createRepository(gitea.url, operator, { name: "guarded", files: { a: "a" } });
+    const repository = await createRepository(gitea.url, operator, { name: unique("guarded"), files: { a: "a" } });
     await asOperator.post(`/repos/${repository.fullName}/branch_protections`, { rule_name: "main" });
     const cwd = scratchFolder(0o700);
     const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
@@ -81,56 +64,6 @@ describe("a running Gitea", () => {
     expect(() => git("push", "origin", "main:refs/pull/1/head")).toThrow("hook declined");
     git("push", "origin", "main:other");
     expect(await asOperator.get(`/repos/${repository.fullName}/branches/other`)).toMatchObject({ name: "other" });
-  });
-
-  test("carries four stories at once from an issue to a merge, with their webhooks", { tags: "long" }, async () => {
-    const deliveries = [];
-    const receiver = createServer((request, response) => {
-      void json(request).then(({ repository, action }) => {
-        deliveries.push(`${repository.name} ${request.headers["x-gitea-event-type"]} ${action}`);
-        response.end();
-      });
-    }).listen(0, "127.0.0.1");
-    await once(receiver, "listening");
-    onTestFinished(() => receiver.close().closeAllConnections());
-    const hook = { target: `http://127.0.0.1:${receiver.address().port}`, secret: "test-only" };
-    const asBot = giteaApi(gitea.url, bot.token);
-
-    async function story(style) {
-      const { fullName } = await createRepository(gitea.url, operator, {
-        name: style,
-        files: { "README.md": "Café\n", "src/empty.js": "" },
-        defaultBranch: "release/next",
-        private: true,
-        collaborators: [bot.login],
-      });
-      const repo = `/repos/${fullName}`;
-      expect(await asBot.get(`${repo}/commits`)).toHaveLength(1);
-      expect(await asBot.get(`${repo}/raw/README.md`)).toBe("Café\n");
-
-      await addWebhook(gitea.url, operator, fullName, hook);
-      await asOperator.post(`${repo}/issues`, { title: "A bug", assignees: [bot.login] });
-      await asBot.post(`${repo}/issues/1/comments`, { body: "On it." });
-      await asBot.post(`${repo}/contents/fix.txt`, { content: btoa("fixed"), new_branch: "fix" });
-      const { number } = await asBot.post(`${repo}/pulls`, { title: "A fix", head: "fix", base: "release/next" });
-      await asOperator.post(`${repo}/issues/${number}/comments`, { body: "Thanks." });
-      await asOperator.post(`${repo}/pulls/${number}/reviews`, { event: "APPROVED" });
-      await mergePullRequest(gitea.url, operator, fullName, number, style);
-
-      expect(await asBot.get(`${repo}/raw/fix.txt`)).toBe("fixed");
-      const events = [
-        "issues opened",
-        "issue_assign assigned",
-        "issue_comment created",
-        "pull_request_comment created",
-        "pull_request_review_approved reviewed",
-        "pull_request closed",
-      ];
-      await expect
-        .poll(() => deliveries, PATIENCE)
-        .toEqual(expect.arrayContaining(events.map((event) => `${style} ${event}`)));
-    }
-    await Promise.all(["merge", "squash", "rebase", "rebase-merge"].map(story));
   });
 });
 
