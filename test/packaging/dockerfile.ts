@@ -46,9 +46,9 @@ async function run(stage, words, tools) {
   const env = {
     ...stage.args,
     PATH: `${tools}:${shellEnv.PATH}`,
-    // A step installs globally and empties the cache, and neither may be this machine's.
+    // A step installs globally and empties the cache, and neither may be this machine's. The others share its downloads.
     npm_config_prefix: join(stage.root, "usr/local"),
-    npm_config_cache: join(tools, "npm-cache"),
+    ...(command.includes("cache") && { npm_config_cache: join(tools, "npm-cache") }),
   };
   const { stdout, stderr } = await succeed(join(stage.root, stage.workdir), ["sh", "-c", command], env);
   const packages = readFileSync(wanted, "utf8").match(/^\w.*/gm);
