@@ -8,7 +8,8 @@ export type Database = { url: string; release(): Promise<void> };
 export async function openDatabase(config: Config, onNotice?: (message: string) => void): Promise<Database> {
   if (config.databaseUrl) return { url: config.databaseUrl, release: async () => {} };
   ensureDataDir(config);
-  return useEmbeddedPostgres(config.dataDir, { onNotice });
+  // An eval's database is made anew each time, so nothing in it has to outlast a power cut.
+  return useEmbeddedPostgres(config.dataDir, { onNotice, settings: config.replay && { fsync: "off" } });
 }
 
 export async function withDatabase<T>(config: Config, use: (url: string) => Promise<T>): Promise<T> {

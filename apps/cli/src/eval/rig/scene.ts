@@ -13,7 +13,8 @@ import { waitUntil } from "@forgehand/system";
 import type { Rig } from "./index.ts";
 import { insertItem, insertRepository } from "./rows.ts";
 
-const LOOK_EVERY_MS = 100;
+const LOOK_EVERY_MS = 250;
+const LOOKS_PER_HEALTH_CHECK = 8;
 /** Time for a run that is stopped to tear down. After it, the run is ended by force. */
 const STOP_MS = 120_000;
 /** What preparing and collecting may add to the longest run. */
@@ -74,23 +75,26 @@ export async function waitUntilIdle({ rig: { db } }: Scene, itemId: string): Pro
 }
 
 /** Looks until there is an answer. Throws where a running Forgehand would wait for a person to mend something. */
-export async function watch<T>({ rig, project }: Scene, itemId: string, look: () => Promise<T | null>): Promise<T> {
-  const { db, signal } = rig;
-  const stop = (why: string) =>
-    new Fault("eval_stopped", why, { remedy: "Mend that, and run the eval again to go on." });
+export async function watch<T>(scene: Scene, itemId: string, look: () => Promise<T | null>): Promise<T> {
+  const { signal } = scene.rig;
   const startedAt = new Date();
-  for (;;) {
+  for (let looks = 1; ; looks++) {
     const found = await look();
     if (found !== null) return found;
-    const blocked = await db.vm.findFirst({ where: { blockReason: { not: null } } });
-    if (blocked) throw stop(`The VM ${blocked.name} cannot take runs: ${blocked.blockReason}`);
-    const setAside = await db.event.findFirst({ where: { itemId, setAsideAt: { not: null } } });
-    if (setAside) throw stop(`The gate cannot go on: ${setAside.error}`);
-    if (await db.lease.findFirst({ where: { failures: { gte: FAILURES_OF_A_STEP } } }))
-      throw stop("A step keeps failing, as the warnings above say.");
-    const { _max: last } = await db.run.aggregate({ where: { itemId }, _max: { queuedAt: true } });
-    if (Date.now() - +(last.queuedAt ?? startedAt) > project.limits.runMs + SLACK_MS)
-      throw stop("A run has not ended long after its time limit.");
+    const trouble = looks % LOOKS_PER_HEALTH_CHECK === 0 && (await findTrouble(scene, itemId, startedAt));
+    if (trouble) throw new Fault("eval_stopped", trouble, { remedy: "Mend that, and run the eval again to go on." });
     await sleep(LOOK_EVERY_MS, undefined, { signal });
   }
+}
+
+async function findTrouble({ rig: { db }, project }: Scene, itemId: string, startedAt: Date): Promise<string | null> {
+  const blocked = await db.vm.findFirst({ where: { blockReason: { not: null } } });
+  if (blocked) return `The VM ${blocked.name} cannot take runs: ${blocked.blockReason}`;
+  const setAside = await db.event.findFirst({ where: { itemId, setAsideAt: { not: null } } });
+  if (setAside) return `The gate cannot go on: ${setAside.error}`;
+  if (await db.lease.findFirst({ where: { failures: { gte: FAILURES_OF_A_STEP } } }))
+    return "A step keeps failing, as the warnings above say.";
+  const { _max: last } = await db.run.aggregate({ where: { itemId }, _max: { queuedAt: true } });
+  const isOverdue = Date.now() - +(last.queuedAt ?? startedAt) > project.limits.runMs + SLACK_MS;
+  return isOverdue ? "A run has not ended long after its time limit." : null;
 }
