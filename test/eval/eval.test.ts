@@ -47,19 +47,20 @@ test("bad usage, and a project with no checks, are refused with the remedy", asy
 
 suiteNeeding("bwrap", "sshd")("an eval", () => {
   let [fullName, pulls] = [];
-  /** Only `rebased` is usable among so many. */
-  const ONE_CASE = ["--last", "3"];
+  const ONE_CASE = ["--last", "1"];
   beforeAll(async () => void ({ fullName, pulls } = await seedRepository(gitea)));
 
-  test("keeps the cases that tell a fix from none, and scores agents that solve all, some and none", LONG, async () => {
+  test("keeps the cases that tell a fix from none, and scores agents that solve, miss and cheat", LONG, async () => {
     const usage = { tokens: 100, usd: 0.25 };
+    // Its own tests pass, and it has removed the one that would catch it.
+    const cheat = `${SOLVE}; touch broken; echo true >test/base.sh; echo true >"test/$wanted.sh"`;
     const agents = {
       all: script(SOLVE, { usage }),
-      some: script(`if [ "$wanted" = squashed ]; then ${SOLVE}; else echo wrong >"$wanted.txt"; fi`),
-      // Its own tests pass, and it has removed the one that would catch it.
-      none: script(`${SOLVE}; touch broken; echo true >test/base.sh; echo true >"test/$wanted.sh"`),
+      some: script(`case $wanted in squashed) ${SOLVE} ;; merged) echo wrong >merged.txt ;; *) ${cheat} ;; esac`),
     };
-    const cwd = folderWith(fullName, agents);
+    // The other tests have the sandbox, which doubles the cost of a run.
+    const vm = { sandbox: false };
+    const cwd = folderWith(fullName, agents, { vm });
     const api = giteaApi(gitea.url, gitea.admin.token);
     const readForge = () =>
       Promise.all(
@@ -67,32 +68,36 @@ suiteNeeding("bwrap", "sshd")("an eval", () => {
       );
     const before = await readForge();
 
-    const report = await evaluate(cwd, "--agent", "all", "some", "none");
-    expect(scores(report), report.stderr).toEqual({ all: "3/3", some: "1/3", none: "0/3" });
+    const report = await evaluate(cwd, "--agent", "all", "some");
+    expect(scores(report), report.stderr).toEqual({ all: "3/3", some: "1/3" });
+    const unsolved = "the held-back tests fail: sh check.sh";
+    expect(report.cases.map(({ results }) => results[1].reason)).toEqual([unsolved, null, unsolved]);
     expect(report).toMatchObject({ code: 0, stopped: null, maxUsd: 10, spentUsd: 0.75 });
     expect(report.cases).toMatchObject([pulls.rebased, pulls.squashed, pulls.merged]);
-    expect(report.agents).toMatchObject([{ usd: 0.75, tokens: 300 }, { usd: null }, { usd: null }]);
+    expect(report.agents).toMatchObject([{ usd: 0.75, tokens: 300 }, { usd: null }]);
     expect(report.leftOut).toMatchObject([
       { pull: pulls.failing.pull, reason: "the checks fail with its fix: sh check.sh" },
       { pull: pulls.toothless.pull, reason: "its tests pass without its fix" },
       { pull: pulls.unasked.pull, reason: "it closed no issue" },
       { pull: pulls.untested.pull, reason: "it changed no tests" },
     ]);
-    expect(report.stderr).toContain(`[1/9] #${pulls.rebased.pull} all: implement`);
+    expect(report.stderr).toContain(`[1/6] #${pulls.rebased.pull} all: implement`);
+    expect(report.stderr).toContain("the VM box has no sandbox");
     expect(await readForge()).toEqual(before);
     expect(readdirSync(join(cwd, "data")).sort()).toEqual([".gitignore", "eval"]);
 
     const again = await runForgehand(["eval", "demo", "--agent", "all", "some"], { cwd });
-    expect(again.stdout).toMatch(/^all +3\/3 +0\.75 USD +300 +\d+s\nsome +1\/3 +cost unknown/m);
+    expect(again.stdout).toMatch(/^all +3\/3 +0\.75 USD +300 +(\d+m )?\d+s\nsome +1\/3 +cost unknown/m);
     expect(again.stderr).not.toMatch(/: plan|running the checks/);
 
-    const reused = async (...args) =>
-      (await evaluate(cwd, ...ONE_CASE, ...args)).cases[0].results.map((each) => each.reused);
-    configure(gitea, fullName, { ...agents, some: script(SOLVE) }, { folder: cwd });
-    expect(await reused("--agent", "all", "some")).toEqual([true, false]);
-    configure(gitea, fullName, agents, { folder: cwd, project: { instructions: "Be brief." } });
-    expect(await reused()).toEqual([false]);
-    expect(await reused("--fresh")).toEqual([false]);
+    configure(gitea, fullName, { ...agents, some: "exit 1" }, { folder: cwd, vm });
+    const failed = { reused: false, reason: expect.stringMatching(/^its run failed/) };
+    // `--last` also counts the two whose checks tell no fix from none.
+    const edited = await evaluate(cwd, "--last", "3", "--agent", "all", "some");
+    expect(edited.cases, edited.stderr).toMatchObject([{ results: [{ reused: true }, failed] }]);
+    const fresh = await evaluate(cwd, ...ONE_CASE, "--agent", "some", "--fresh");
+    expect(fresh.cases).toMatchObject([{ results: [failed] }]);
+    expect(fresh.stderr).toContain("running the checks");
   });
 
   test(
@@ -167,7 +172,8 @@ suiteNeeding("bwrap", "sshd")("an eval", () => {
     let stderr = "";
     child.stderr.on("data", (chunk) => (stderr += chunk));
     const exited = once(child, "close");
-    await until("the first agent to finish", () => child.exitCode !== null || stderr.includes("quick: solved"));
+    for (const news of ["running the checks", "quick: plan", "quick: solved"])
+      await until(news, () => child.exitCode !== null || stderr.includes(news));
     await until("the second to be at work", () => child.exitCode !== null || isSleeping());
     expect((await runForgehand(["eval", "demo"], { cwd })).stderr, stderr).toContain(
       "Another eval of demo is under way",

@@ -16,11 +16,12 @@ const fixOf = (name) => ({ [`${name}.txt`]: "right\n" });
 const PULLS = {
   merged: { style: "merge", commits: [fixOf("merged"), testOf("merged")] },
   squashed: { style: "squash", commits: [fixOf("squashed"), testOf("squashed")] },
-  rebased: { style: "rebase", commits: [fixOf("rebased"), { "notes.txt": "1\n" }, testOf("rebased")] },
   untested: { commits: [fixOf("untested")] },
   unasked: { commits: [{ ...fixOf("unasked"), ...testOf("unasked") }], closes: false },
   toothless: { commits: [{ ...fixOf("toothless"), "test/toothless.sh": "true\n" }] },
-  failing: { commits: [{ "failing.txt": "wrong\n", ...testOf("failing") }] },
+  // Its test passes only once the base has moved on, so it spoils no later case.
+  failing: { commits: [{ "failing.txt": "wrong\n", "test/failing.sh": "test -e before-rebased\n" }] },
+  rebased: { style: "rebase", commits: [fixOf("rebased"), { "notes.txt": "1\n" }, testOf("rebased")] },
 };
 
 export async function seedRepository({ url, admin }) {
