@@ -1,10 +1,11 @@
 /** @module-tag long */
-import { mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { executor } from "@forgehand/executor";
 import { expect, onTestFinished } from "vitest";
 import { suiteNeeding } from "../support/programs.ts";
 import { startRefusingProvider } from "../support/scripted-model.ts";
-import { DONE, PLAN, test } from "./bench.ts";
+import { DONE, HOUR_MS, PLAN, reportTaker, test, until } from "./bench.ts";
 
 /** `steps` is the source of the small agent's steps. `fs`, `env`, `DONE` and `PLAN` are at hand, the last two as JSON. */
 function start(bench, steps, { agent = {}, ...settings } = {}) {
@@ -16,12 +17,13 @@ function start(bench, steps, { agent = {}, ...settings } = {}) {
   return bench.start({ agent: { kind: "acp", command, ...agent }, ...settings });
 }
 
-/** Runs at once, with each name as the title, which the agent finds in `title`. */
-async function runEach(bench, names, role = "implement") {
+/** Admits a run for each name, as its title, which the agent finds in `title`. */
+function admitEach(bench, names, role = "implement") {
   const brief = (title) => ({ number: 1, title, body: "", attachments: [], linked: [], unread: [] });
-  const runs = await Promise.all(names.map((name) => bench.admit(role, { task: { brief: brief(name) } })));
-  return (await Promise.all(runs.map((run) => run.ended()))).map(({ outcome }) => outcome);
+  return Promise.all(names.map((name) => bench.admit(role, { task: { brief: brief(name) } })));
 }
+const outcomesOf = (runs) => Promise.all(runs.map(async (run) => (await run.ended()).outcome));
+const runEach = async (...args) => outcomesOf(await admitEach(...args));
 const TITLE = `const { title } = JSON.parse(fs.readFileSync(env.FORGEHAND_TASK)).issue;`;
 const failed = (words) => ({ kind: "failed", failure: { headline: expect.stringContaining(words) } });
 
@@ -56,7 +58,10 @@ test("an ACP agent logs in, gets its model, and leaves a readable log in spite o
 
   expect(run).toMatchObject({ outcome: { kind: "result", result: DONE }, usage: { usd: 0.25 } });
   expect(run.log).toContain("Welcome!\n");
-  expect(run.log).toContain("I am a/large, with [redacted]\n> execute: ls\n  README.md\nHere it is");
+  // Standard error has no fixed place among the other lines.
+  expect(run.log.replace(/^.*"quota".*\n/m, "")).toContain(
+    "I am a/large, with [redacted]\n> execute: ls\n  README.md\nHere it is",
+  );
   expect(run.log).not.toMatch(/jsonrpc|acp\.alive/);
   expect(bench.git("show", `${run.work.head}:prompt.txt`)).toContain("Greet people");
 });
@@ -128,24 +133,41 @@ test.for([
 test("a program that does not speak the protocol fails with a hint", { tags: "long" }, async ({ bench }) => {
   const script = `case $(cat "$FORGEHAND_TASK") in *echoes*) exec cat;; *chatters*) while echo hello; do sleep 0.1; done;; esac`;
   const agent = { kind: "acp" };
-  await bench.start({ script, agent, project: { limits: { idle: "4s" } } });
+  // The idle limit is also the time that the agent has to answer. The runs are not followed, so only that can end them.
+  await bench.start({ script, agent, project: { limits: { idle: "4s" } } }, [executor]);
+  const runs = await admitEach(bench, ["ends", "echoes", "chatters"]);
+  await until(() => runs.every((run) => existsSync(join(run.folder, "done"))));
+  await bench.start(null, [reportTaker]);
 
   const hint = failed("Does its command make it speak the Agent Client Protocol");
-  expect(await runEach(bench, ["ends", "echoes", "chatters"])).toMatchObject([hint, hint, hint]);
+  expect(await outcomesOf(runs)).toMatchObject([hint, hint, hint]);
 });
 
 test("thinking keeps the idle limit away, and silence does not", { tags: "long" }, async ({ bench }) => {
   const steps = `${TITLE} export async function prompt({ update, say, cancelled }) {
+    await say("Begun.\\n");
     if (title === "silent") return cancelled;
-    for (let i = 0; i < 70; i++) {
+    while (!fs.existsSync("${bench.folder}/go")) {
       await update("agent_thought_chunk", { content: { type: "text", text: "Hm" } });
       await new Promise((resolve) => setTimeout(resolve, 100));
     }
     await say(DONE);
   }`;
-  await start(bench, steps, { project: { limits: { idle: "4s" } } });
+  await start(bench, steps, { project: { limits: { run: "3h", idle: "1h" } } });
+  const [thinking, silent] = await admitEach(bench, ["thinks", "silent"]);
+  for (const run of [thinking, silent]) await run.logs("Begun.");
+  await bench.shutDown();
+  const activity = async () => (await thinking.read()).progress.activity;
+  const { size, at } = await activity();
+  await until(() => statSync(join(thinking.folder, "log")).size > size);
 
-  expect(await runEach(bench, ["thinks", "silent"])).toMatchObject([{ result: DONE }, failed("limits.idle")]);
+  for (const run of [thinking, silent]) await run.age(2 * HOUR_MS);
+  await bench.start();
+
+  expect((await silent.ended()).outcome).toMatchObject(failed("limits.idle"));
+  await until(async () => (await activity()).at > at);
+  bench.touch("go");
+  expect((await thinking.ended()).outcome).toMatchObject({ result: DONE });
 });
 
 test("a VM without Node is told so", async ({ bench }) => {

@@ -19,6 +19,7 @@ import { until as untilFound } from "../support/until.ts";
 export const FILES = { "README.md": "Hello\n", "AGENTS.md": "Indent with two spaces.\n", ".gitignore": "ignored/\n" };
 /** Settings that seal runs on any machine that can. */
 export const SEALED = { sandbox: findProgram("bwrap") !== "" };
+export const HOUR_MS = 3_600_000;
 export const DONE = { status: "done", summary: "Did it." };
 export const PLAN = { status: "plan", summary: "A plan.", milestones: [{ title: "One", description: "First." }] };
 
@@ -161,6 +162,14 @@ async function createBench({ gitea, url, db, repository }) {
           .map(({ payload }) => payload.reason),
       /** As if that many turns had failed, which spares their pauses. Call it before the executor starts. */
       hasFailed: (failures) => db.lease.create({ data: { queue: "executor", groupName: id, failures } }),
+      /** As if so much more time had passed with no sign of life. Call it while no executor is up. */
+      async age(ms) {
+        const { startedAt, progress } = await read();
+        progress.activity.at -= ms;
+        if (progress.unseenSince) progress.unseenSince -= ms;
+        const data = { startedAt: new Date(startedAt - ms), progress: { update: { progress } } };
+        await db.run.update({ where: { id }, data });
+      },
       ended: () => until(async () => (await read()).outcome),
       async send(...more) {
         await db.run.update({ where: { id }, data: { messages: [...(await read()).messages, ...more] } });

@@ -7,9 +7,8 @@ import { expect, onTestFinished, vi } from "vitest";
 import { suiteNeeding } from "../support/programs.ts";
 import { MODEL_KEY, startRefusingProvider } from "../support/scripted-model.ts";
 import { startSshd } from "../support/sshd.ts";
-import { give, PLAN, test, until } from "./bench.ts";
+import { give, HOUR_MS, PLAN, test, until } from "./bench.ts";
 
-const HOUR_MS = 3_600_000;
 const HAS_IPV6 = Object.values(networkInterfaces()).some((own) => own.some(({ address }) => address === "::1"));
 const ASK_MODEL =
   'curl -s -o /dev/null -w "model %{http_code}\\n" -H "authorization: Bearer $OPENAI_API_KEY" --json \'{"model":"m"}\' "$OPENAI_BASE_URL/responses"';
@@ -78,13 +77,7 @@ test("without the sandbox too, the key is nowhere on the VM, and waiting for For
   await bench.shutDown();
   bench.touch("go");
   await until(() => existsSync(join(run.folder, "box/out/waits")));
-  const { progress } = await run.read();
-  const earlier = Date.now() - 2 * HOUR_MS;
-  const aged = { ...progress, activity: { ...progress.activity, at: earlier } };
-  await bench.db.run.update({
-    where: { id: run.id },
-    data: { startedAt: new Date(earlier), progress: { update: { progress: aged } } },
-  });
+  await run.age(2 * HOUR_MS);
   await bench.start();
 
   expect((await run.ended()).outcome).toMatchObject({ result: PLAN });

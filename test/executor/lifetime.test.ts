@@ -2,8 +2,9 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { executor } from "@forgehand/executor";
 import { expect } from "vitest";
-import { DONE, give, isAlive, PLAN, TASK, test, until } from "./bench.ts";
+import { DONE, give, HOUR_MS, isAlive, PLAN, TASK, test, until } from "./bench.ts";
 
 /** Leaves a plain child, one that has left its parent and session, and one with no variables. Then says their pids. */
 const CHILDREN = `
@@ -100,9 +101,12 @@ test("a stop that comes while the run is being prepared keeps it from starting",
   const run = await bench.admit("plan", {
     task: { brief: { ...TASK.brief, attachments: [{ id: "1", name: "a.png" }] } },
   });
-  const waiting = `SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'`;
+  // The deleting of old files waits for the same lock.
+  const waiting = `SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'
+    AND query NOT LIKE '%DELETE%'`;
 
   await bench.db.$transaction(async (tx) => {
+    await tx.$executeRaw`SET LOCAL idle_in_transaction_session_timeout = 0`;
     await tx.$executeRaw`LOCK TABLE "Attachment"`;
     await bench.start({ script: `touch ${bench.folder}/started` });
     await until(async () => (await bench.db.$queryRawUnsafe(waiting)).length > 0);
@@ -147,21 +151,46 @@ test("an agent that finishes leaves no children behind", async ({ bench }) => {
   expect((await pidsOf(run)).filter(isAlive)).toEqual([]);
 });
 
-test("the idle limit fails a silent run, unless it has written its result", async ({ bench }) => {
-  const script = `[ "$FORGEHAND_ROLE" = plan ] || ${give(DONE)}; sleep 600`;
-  await bench.start({ script, project: { limits: { idle: "1500ms" } } });
+test("the idle limit fails a silent run", async ({ bench }) => {
+  await bench.start({ script: "sleep 600", project: { limits: { idle: "1500ms" } } });
 
-  const [silent, finished] = await Promise.all([bench.run("plan"), bench.run("relevance")]);
+  const { outcome } = await bench.run("plan");
 
-  expect(silent.outcome.failure).toMatchObject({ exitCode: null, headline: expect.stringContaining("limits.idle") });
-  expect(finished.outcome).toEqual({ kind: "result", result: DONE });
+  expect(outcome.failure).toMatchObject({ exitCode: null, headline: expect.stringContaining("limits.idle") });
+});
+
+test("the idle limit leaves a written result standing, and fails a check that hangs, with its output", async ({
+  bench,
+}) => {
+  const checks = ["echo fine", "echo waiting for a port; sleep 600", "echo never"];
+  const project = { checks, limits: { run: "3h", idle: "1h" } };
+  await bench.start({ script: `${give(DONE)}; echo written; sleep 600`, project });
+  const [finished, hung] = [await bench.admit("relevance"), await bench.admit("checks")];
+  await finished.logs("written\n");
+  await hung.logs("\nwaiting for a port\n");
+  await bench.shutDown();
+
+  for (const run of [finished, hung]) await run.age(2 * HOUR_MS);
+  await bench.start();
+
+  expect((await finished.ended()).outcome).toEqual({ kind: "result", result: DONE });
+  expect((await hung.ended()).outcome.checks).toEqual([
+    { command: checks[0], exitCode: 0, excerpt: "fine" },
+    {
+      command: checks[1],
+      exitCode: 124,
+      excerpt: expect.stringMatching(/^waiting for a port/),
+      timedOut: expect.stringContaining("limits.idle"),
+    },
+  ]);
 });
 
 test("the time limit ends a run and its teardown while no executor is up", async ({ bench }) => {
   const project = { limits: { run: "2s" }, teardown: ["sleep 600"] };
-  await bench.start({ script: "while echo busy; do sleep 0.1; done", project });
+  // Until the report of its start is taken, the executor does no more for the run.
+  await bench.start({ script: "while echo busy; do sleep 0.1; done", project }, [executor]);
   const run = await bench.admit("plan");
-  await run.logs("busy");
+  await until(() => bench.db.executorReport.count());
   await bench.shutDown();
 
   await until(() => existsSync(join(run.folder, "done")));
@@ -201,21 +230,4 @@ test("a run whose folder is gone has vanished, and is not started again", async 
 
   expect(await run.ended()).toMatchObject({ outcome: { kind: "vanished" }, work: null });
   expect(await run.log()).toBe("started\n");
-});
-
-test("a check that hangs until a limit has failed, with its output", async ({ bench }) => {
-  const checks = ["echo fine", "echo waiting for a port; sleep 600", "echo never"];
-  await bench.start({ project: { checks, limits: { idle: "3s" } } });
-
-  const hung = await bench.admit("checks");
-
-  expect((await hung.ended()).outcome.checks).toEqual([
-    { command: checks[0], exitCode: 0, excerpt: "fine" },
-    {
-      command: checks[1],
-      exitCode: 124,
-      excerpt: expect.stringMatching(/^waiting for a port/),
-      timedOut: expect.stringContaining("limits.idle"),
-    },
-  ]);
 });

@@ -52,9 +52,12 @@ test("a block that comes while a run is being prepared sends it back to the queu
 }) => {
   const brief = { ...TASK.brief, attachments: [{ id: "1", name: "a.png" }] };
   const run = await bench.admit("plan", { task: { brief } });
-  const waiting = `SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'`;
+  // The deleting of old files waits for the same lock.
+  const waiting = `SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'
+    AND query NOT LIKE '%DELETE%'`;
 
   await bench.db.$transaction(async (tx) => {
+    await tx.$executeRaw`SET LOCAL idle_in_transaction_session_timeout = 0`;
     await tx.$executeRaw`LOCK TABLE "Attachment"`;
     await bench.start({ script: give(PLAN) });
     await until(async () => (await bench.db.$queryRawUnsafe(waiting)).length > 0);

@@ -131,10 +131,10 @@ test("an operator's block during a reimage stays when the commands have succeede
 
 test("an item's third request for a reimage goes to a person", async ({ bench }) => {
   await start(bench, ["true"]);
-  for (const _ of [1, 2]) {
+  for (const rebuilds of [1, 2]) {
     await bench.run("plan");
-    expect((await vmOf(bench)).reimaging).toBe(true);
-    await bench.db.vm.updateMany({ data: { blockReason: null, reimaging: false } });
+    await until(async () => (await bench.db.vmCommand.count()) === rebuilds);
+    await bench.db.vm.updateMany({ data: { blockReason: null } });
   }
 
   await bench.run("plan");

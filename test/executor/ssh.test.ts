@@ -8,7 +8,7 @@ import { expect } from "vitest";
 import { clientFolder, digestOf, filesStartingWith } from "../../packages/runtimes/src/ssh/client.ts";
 import { suiteNeeding } from "../support/programs.ts";
 import { startSshd } from "../support/sshd.ts";
-import { test as base, DONE, give, isAlive, PLAN, TASK, until } from "./bench.ts";
+import { test as base, DONE, give, HOUR_MS, isAlive, PLAN, TASK, until } from "./bench.ts";
 
 /** The sshd, with the vm service's part played by the test. */
 const test = base.extend({
@@ -105,12 +105,10 @@ suiteNeeding("sshd")("over SSH", () => {
   test("while a VM is out of reach, runs go back, rest or stop, and their limits stand still", {
     tags: "long",
   }, async ({ bench, vm }) => {
-    const script = `await_file both; echo "pids $$ ."; await_file go; ${give(PLAN)}`;
-    await vm.start({ script, project: { limits: { idle: "4s" } } });
+    const script = `echo "pids $$ ."; await_file go; ${give(PLAN)}`;
+    await vm.start({ script, project: { limits: { run: "90m", idle: "1h" } } });
     await vm.isSetUp();
     const [resting, stopped] = [await bench.admit("plan"), await bench.admit("plan")];
-    await until(async () => (await bench.events()).filter((key) => key.endsWith("/started")).length === 2);
-    bench.touch("both");
     const [pids] = await Promise.all([pidsOf(stopped), pidsOf(resting)]);
 
     vm.sshd.goDown();
@@ -121,13 +119,17 @@ suiteNeeding("sshd")("over SSH", () => {
     expect((await stopped.ended()).outcome).toEqual({ kind: "stopped" });
     expect(await vm.row()).toMatchObject({ outOfReach: true, firstItemId: bench.item.id });
     expect(pids.filter(isAlive)).toEqual(pids);
+    await until(async () => (await resting.read()).progress.unseenSince);
+    await bench.shutDown();
+    await resting.age(2 * HOUR_MS);
+    await bench.start();
 
     vm.sshd.comeUp();
     await vm.declareReady();
     await vm.isSetUp();
     expect(pids.filter(isAlive)).toEqual([]);
     expect(existsSync(vm.folderOf(stopped))).toBe(false);
-    await until(async () => (await resting.read()).progress.unseenMs > 4_000);
+    await until(async () => (await resting.read()).progress.unseenMs > 2 * HOUR_MS);
     expect(existsSync(join(vm.folderOf(resting), "halt.work"))).toBe(false);
     bench.touch("go");
     expect((await resting.ended()).outcome.kind).toBe("result");

@@ -204,7 +204,8 @@ test("no second server starts while a backend of the killed one still runs", asy
   const host = machine();
   const forgehand = await host.start();
   await addRow(forgehand.url);
-  const [{ pid }] = await query(forgehand.url, "SELECT pid FROM pg_stat_activity WHERE backend_type = 'walwriter'");
+  const walWriter = "SELECT pid FROM pg_stat_activity WHERE backend_type = 'walwriter'";
+  const { pid } = await until(async () => (await query(forgehand.url, walWriter))[0]);
   process.kill(pid, "SIGSTOP");
   try {
     process.kill(host.serverPid(), "SIGKILL");
