@@ -61,3 +61,9 @@ test("a paged timeline is read past a review with any number of inline comments"
   const { ask } = serving(700, { alwaysPages: true, hidden: [11, 690] });
   expect(await timelineReader()(ask, rows, async () => 13)).toEqual([...range(1, 10), ...range(691, 700)]);
 });
+
+test("a timeline that grows between two pages has no gap", async () => {
+  const [before, after] = [49, 52].map((count) => serving(count, { alwaysPages: true }));
+  const growing = (query) => (before.asked.at(-1)?.endsWith("&page=1") ? after : before).ask(query);
+  expect(await timelineReader()(growing, rows)).toEqual(range(1, 52));
+});

@@ -5,6 +5,7 @@ import type { z } from "zod";
 import { Fault } from "@forgehand/shared/fault";
 import { parse } from "../answers.ts";
 import type { Response } from "../http.ts";
+import { byId } from "../shapes.ts";
 import { MAX_PAGES, PAGE_SIZE } from "./api.ts";
 
 /** Nothing tells where a paged timeline ends. These are for what cannot be counted: the notes of others' pending reviews. */
@@ -23,12 +24,24 @@ async function readPages<T extends Row>(
   isOver: (seen: { rows: number; emptyPages: number; emptyInARow: number }) => boolean,
 ): Promise<T[]> {
   const rows = new Map<number, T>();
-  for (let page = 1, emptyPages = 0, emptyInARow = 0; page <= MAX_PAGES; page++) {
+  async function read(page: number): Promise<number> {
     const found = parse(await ask(`?limit=${PAGE_SIZE}&page=${page}`), schema);
     for (const row of found) rows.set(row.id, row);
-    emptyInARow = found.length === 0 ? emptyInARow + 1 : 0;
-    if (found.length === 0) emptyPages++;
-    if (isOver({ rows: rows.size, emptyPages, emptyInARow })) return [...rows.values()];
+    return found.length;
+  }
+
+  let shortPages: number[] = [];
+  for (let page = 1, emptyPages = 0, emptyInARow = 0; page <= MAX_PAGES; page++) {
+    const count = await read(page);
+    // A short page may have been the last when it was read, and have filled up since. That would leave a gap.
+    if (count > 0) {
+      for (const short of shortPages) await read(short);
+      shortPages = [];
+    }
+    if (count < PAGE_SIZE) shortPages.push(page);
+    emptyInARow = count === 0 ? emptyInARow + 1 : 0;
+    if (count === 0) emptyPages++;
+    if (isOver({ rows: rows.size, emptyPages, emptyInARow })) return [...rows.values()].sort(byId);
   }
   throw new Fault("forge_too_large", `A list did not end within ${MAX_PAGES} pages.`);
 }
