@@ -65,7 +65,15 @@ export function issueOn(world, number, home = null) {
       await until(
         () => `${JSON.stringify(wanted)}; the item is ${JSON.stringify(item)}`,
         async () => (item = await issue.item()) && matches(),
-      );
+      ).catch(async (error) => {
+        const comments = await issue.botComments().catch(() => []);
+        const said = comments.map(
+          (each) => `${each.created_at} ${each.updated_at} ${JSON.stringify(each.body.slice(0, 400))}`,
+        );
+        throw Object.assign(error, {
+          message: [error.message, "The bot's last comments:", ...said.slice(-4)].join("\n"),
+        });
+      });
       return item;
     },
     /** Waits until the item waits for this, and any ask about it can be read on the issue. */
