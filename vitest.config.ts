@@ -11,6 +11,7 @@ export default defineConfig({
     tags: [
       { name: "long", description: "Left out of a bare `npm test`, to keep that under ten minutes." },
       { name: "matrix", description: "Stories that `npm run test:synapse` plays on a real homeserver." },
+      { name: "sha256", description: "Stories for which Gitea needs git 2.42 or later." },
     ],
     projects: [
       {

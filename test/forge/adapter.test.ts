@@ -1,7 +1,7 @@
 // Where Gitea is peculiar. What every forge must do is in contract/.
 import { expect } from "vitest";
 import { readFeedback } from "../../services/intake/src/feedback.ts";
-import { failNextJob } from "../support/actions-runner.ts";
+import { failNextJob, repositoryWithActions } from "../support/actions-runner.ts";
 import { apiOf } from "../support/issue.ts";
 import { adapterOf, openPull } from "../support/seeded-pull.ts";
 import { until } from "../support/until.ts";
@@ -33,7 +33,7 @@ test("Gitea's drafts by title, its list of reviewers and its short pages of revi
 test("a failed Actions job gives the end of its log, if the repository is public or the token is an owner's", async ({
   world,
 }) => {
-  const { fullName } = await world.createRepository();
+  const fullName = await repositoryWithActions(world);
   const workflow = "on: push\njobs:\n  unit:\n    runs-on: test\n    steps:\n      - run: make\n";
   const { head } = await openPull(world, { files: { ".gitea/workflows/ci.yaml": workflow } });
   const remote = adapterOf(world);
@@ -57,7 +57,7 @@ test("a failed Actions job gives the end of its log, if the repository is public
 test("a cancelled job is no failure, and a job does not hide another workflow's of the same name", async ({
   world,
 }) => {
-  const { fullName } = await world.createRepository();
+  const fullName = await repositoryWithActions(world);
   const job = "    runs-on: test\n    steps:\n      - run: make\n";
   const workflow = (name) => `name: CI\non: push\njobs:\n  unit:\n${job}  after-${name}:\n    needs: unit\n${job}`;
   const files = Object.fromEntries(["a", "b", "c"].map((name) => [`.gitea/workflows/${name}.yaml`, workflow(name)]));

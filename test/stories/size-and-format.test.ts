@@ -47,38 +47,43 @@ describe("limits.changeSize", () => {
   });
 });
 
-suiteNeedingSha256()("a SHA-256 repository", () => {
-  onEachRuntime("is installed, built, checked, repaired and merged, and doctor fetches it", async (world, vmFolder) => {
-    world.config.dataDir = "data";
-    await world.createRepository({ objectFormat: "sha256", private: true });
-    Object.assign(world.config.projects.demo, {
-      install: { run: ["true"], inputs: ["README.md"] },
-      checks: ["test -f mended.txt"],
-      reviewer: "script",
-    });
-    const commit = "git add -A && git commit -qm 'Add a greeting'";
-    world.agent.script({
-      implement: [{ write: { "hello.txt": "Hello\n" }, shell: commit }],
-      repair: [{ write: { "mended.txt": "Mended\n" } }],
-    });
-    await world.up();
-    const issue = await world.assignedIssue();
-    await issue.waitsFor("approval");
-    // Both caches are made anew, as on another machine.
-    rmSync(join(world.folder, "data/repositories"), { recursive: true });
-    rmSync(join(vmFolder, "caches"), { recursive: true });
-    await issue.say("approve");
+describe("object formats", { tags: ["long", "sha256"] }, () => {
+  suiteNeedingSha256()("a SHA-256 repository", () => {
+    onEachRuntime(
+      "is installed, built, checked, repaired and merged, and doctor fetches it",
+      async (world, vmFolder) => {
+        world.config.dataDir = "data";
+        await world.createRepository({ objectFormat: "sha256", private: true });
+        Object.assign(world.config.projects.demo, {
+          install: { run: ["true"], inputs: ["README.md"] },
+          checks: ["test -f mended.txt"],
+          reviewer: "script",
+        });
+        const commit = "git add -A && git commit -qm 'Add a greeting'";
+        world.agent.script({
+          implement: [{ write: { "hello.txt": "Hello\n" }, shell: commit }],
+          repair: [{ write: { "mended.txt": "Mended\n" } }],
+        });
+        await world.up();
+        const issue = await world.assignedIssue();
+        await issue.waitsFor("approval");
+        // Both caches are made anew, as on another machine.
+        rmSync(join(world.folder, "data/repositories"), { recursive: true });
+        rmSync(join(vmFolder, "caches"), { recursive: true });
+        await issue.say("approve");
 
-    // Each wait has a deadline of its own, and one is too short for five runs on a busy machine.
-    await world.agent.started("repair");
-    const { pr } = await issue.waitsFor("merge");
-    expect((await issue.pull(pr.number)).head.sha).toMatch(/^[0-9a-f]{64}$/);
-    await until("the pull request to leave draft", async () => !(await issue.pull(pr.number)).draft);
-    await issue.merge();
-    await issue.isDoneAndClosed();
-    expect([await world.file("hello.txt"), await world.file("mended.txt")]).toEqual(["Hello\n", "Mended\n"]);
-    const { stdout } = await world.run("doctor");
-    expect(stdout).toContain("Git can fetch main");
-    expect(stdout).not.toMatch(/algorithm|git \w+ failed/);
+        // Each wait has a deadline of its own, and one is too short for five runs on a busy machine.
+        await world.agent.started("repair");
+        const { pr } = await issue.waitsFor("merge");
+        expect((await issue.pull(pr.number)).head.sha).toMatch(/^[0-9a-f]{64}$/);
+        await until("the pull request to leave draft", async () => !(await issue.pull(pr.number)).draft);
+        await issue.merge();
+        await issue.isDoneAndClosed();
+        expect([await world.file("hello.txt"), await world.file("mended.txt")]).toEqual(["Hello\n", "Mended\n"]);
+        const { stdout } = await world.run("doctor");
+        expect(stdout).toContain("Git can fetch main");
+        expect(stdout).not.toMatch(/algorithm|git \w+ failed/);
+      },
+    );
   });
 });

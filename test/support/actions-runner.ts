@@ -2,6 +2,12 @@ import { inject } from "vitest";
 import { apiOf } from "./issue.ts";
 import { until } from "./until.ts";
 
+export async function repositoryWithActions(world) {
+  const { fullName } = await world.createRepository();
+  await apiOf("operator").patch(`/repos/${fullName}`, { has_actions: true });
+  return fullName;
+}
+
 /** Plays a Gitea Actions runner: takes the repository's next job, writes these lines to its log, and ends it so. */
 export async function failNextJob(fullName, lines, result = "RESULT_FAILURE") {
   let headers = {};

@@ -20,6 +20,8 @@ export default async function setup({ provide }) {
   const settings = {
     api: { MAX_RESPONSE_ITEMS: "5" },
     actions: { ENABLED: true },
+    // With Actions on, each comment has Gitea look for workflows with several git processes. A test can switch them on.
+    repository: { DEFAULT_REPO_UNITS: "repo.code,repo.issues,repo.pulls" },
     git,
     "repository.signing": signing.settings,
   };

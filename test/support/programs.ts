@@ -13,7 +13,7 @@ export function suiteNeeding(...programs) {
   return program ? suiteLacking(`${program} is not on PATH`) : describe;
 }
 
-/** The same, for a suite that needs SHA-256 repositories on Gitea. */
+/** The same, for a suite that needs SHA-256 repositories on Gitea. Put it in one that is tagged `sha256`. */
 export function suiteNeedingSha256() {
   const { stdout } = spawnSync(process.env.TEST_GITEA_GIT ?? "git", ["--version"], { encoding: "utf8" });
   const isRecent = stdout.localeCompare("git version 2.42", "en", { numeric: true }) >= 0;
