@@ -36,6 +36,12 @@ test("webhooks tell of an edited merge, and of a pull request that reverts it", 
   await until("the forge to copy the commit", async () =>
     JSON.stringify(await apiOf("operator").get(ref)).includes(edit),
   );
+  // As if it had not moved in time.
+  world.proxy.intercept("anything", async (request) => {
+    if (!request.path.includes(`/pulls/${pr.number}/commits`)) return request.pass();
+    const listed = JSON.parse((await request.forward()).body.toString()) ?? [];
+    return request.answer({ status: 200, body: JSON.stringify(listed.filter(({ sha }) => sha !== edit)) });
+  });
   await issue.merge();
   await reaches(world, { merged: 1, mergedUnedited: 0, mergedUnknown: 0, reverted: 0 });
 

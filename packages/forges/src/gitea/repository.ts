@@ -3,13 +3,13 @@ import type { GitRemote } from "@forgehand/git";
 import { isFault } from "@forgehand/shared/fault";
 import { commitId, orAbsent, parse } from "../answers.ts";
 import type { ForgeRepository, Issue, RepositoryAddress } from "../forge.ts";
-import { commonHistory } from "../history.ts";
 import { byOrder } from "../sort-key.ts";
 import { commonWrites, encodePath, expectSameRepository, toBlocker } from "../routes.ts";
 import * as common from "../shapes.ts";
 import { listOf } from "./api.ts";
 import { giteaCi } from "./ci.ts";
 import type { Flavour } from "./flavour.ts";
+import { giteaHistory } from "./history.ts";
 import { giteaPulls } from "./pulls.ts";
 import { giteaReviews, pagesOfNotes } from "./reviews.ts";
 import { type Connection, repositoryRoutes } from "./routes.ts";
@@ -63,8 +63,7 @@ export function giteaRepository(server: Server, address: RepositoryAddress): For
     botIdentity: server.botIdentity,
     findWriters: (logins) => findWriters(routes, logins),
 
-    // Without these, Gitea works out each commit's diff and checks its signature.
-    ...commonHistory(routes, { stat: "false", files: "false", verification: "false" }),
+    ...giteaHistory(routes),
     findTip: async (name) => (await find(`/branches/${encodePath(name)}`, branchTip))?.commit.id ?? null,
     hasBranch: async (name) => (await find(`/branches/${encodePath(name)}`, z.object({}))) !== null,
 
