@@ -13,7 +13,7 @@ import { learnHostKey } from "../../packages/runtimes/src/ssh/host-key.ts";
 import { suiteNeeding } from "../support/programs.ts";
 import { startSshd } from "../support/sshd.ts";
 import { fixtureOf } from "../upgrade/fixture.ts";
-import { give, PLAN, reportTaker, SEALED, test, until } from "./bench.ts";
+import { give, HOUR_MS, PLAN, reportTaker, SEALED, test, until } from "./bench.ts";
 
 /** Repeats the lines in its workspace's pipe until one is "finish", and starts no process meanwhile. */
 const QUIET = `
@@ -59,6 +59,16 @@ async function startResting(bench) {
   return run;
 }
 
+/** As if a try to send it had failed. No wake-up is sent. */
+async function addPausedMessage({ db }, run, pauseMs) {
+  const message = JSON.stringify({ id: "2-1", from: "lead", text: "Once more." });
+  const pause = JSON.stringify({ sendPause: { failures: 1, until: Date.now() + pauseMs } });
+  await db.$transaction([
+    db.$executeRaw`UPDATE "Run" SET messages = messages || ${message}::jsonb WHERE id = ${run.id}`,
+    db.$executeRaw`UPDATE "RunProgress" SET progress = progress || ${pause}::jsonb WHERE "runId" = ${run.id}`,
+  ]);
+}
+
 /** Each process of the run's supervisor, with the page faults of the children that it has waited for. */
 function processesOf(folder) {
   const read = (pid, file) => readFileSync(`/proc/${pid}/${file}`, "utf8");
@@ -83,6 +93,8 @@ async function expectFollowed(bench, vm, folderOf, troubles = {}) {
   // A turn that came while the run's start was still being reported has booked another for a second later.
   await until(async () => (await leaseOf(bench, run)).wakeAt?.getTime() > Date.now() + 60_000);
   await rounds(2);
+  // Nor does a message that waits for its next try.
+  await addPausedMessage(bench, run, HOUR_MS);
 
   const before = await count();
   await rounds(2);
@@ -145,6 +157,8 @@ test("a message and a stop reach a resting run even if their wake-ups are lost",
 
   await bench.db.run.update({ where, data: { messages: [{ id: "1-1", from: "lead", text: "Hello." }] } });
   await run.logs("Hello.");
+  await addPausedMessage(bench, run, 0);
+  await run.logs("Once more.");
   await bench.db.run.update({ where, data: { stopRequestedAt: new Date() } });
 
   expect((await run.ended()).outcome.kind).toBe("stopped");

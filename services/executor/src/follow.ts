@@ -34,7 +34,7 @@ export async function follow(job: Job, stored: Progress): Promise<NextTurn> {
   const reader = { clean: job.clean, readable: adapter?.readable };
   const logged = await storeLog(job, before, seen, advanceLog(before.log, seen, isOver, reader));
   // Also once it is done, to learn what a try that was cut short had sent.
-  const told = seen.state === "alive" || seen.state === "done" ? await sendToRun(job, logged) : logged;
+  const told = seen.state === "alive" || seen.state === "done" ? await sendToRun(job, logged, seen.state) : logged;
   const spend = await readRunSpend(job.db, run.id, "known");
   const stepped = isOver || seen.exit ? told : await reportStep(job, told);
   const progress = isOver ? told : await reportLiveSpend(job, stepped, spend.usage);

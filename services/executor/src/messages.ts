@@ -6,6 +6,9 @@ import type { Job } from "./job/job.ts";
 import { type Progress, saveProgress } from "./job/progress.ts";
 import { withPiece } from "./log/capped.ts";
 
+const FIRST_PAUSE_MS = 1_000;
+const MAX_PAUSE_MS = 60_000;
+
 /** `progress` counts the messages that the VM has. `store` adds the new ones to the log, and must commit with it. */
 export type Delivery = { progress: Progress; store(tx: Tx): Promise<unknown> };
 
@@ -25,7 +28,7 @@ async function send(job: Job, before: Progress, all: RunMessage[], draft?: strin
   const { text, next } = withPiece(before.log, sent.map(logLine).join(""));
   const piece = { runId: run.id, position: before.log.pieces };
   return {
-    progress: { ...before, log: next, messagesSent: sentBefore + sent.length },
+    progress: { ...before, log: next, messagesSent: sentBefore + sent.length, sendPause: undefined },
     // A launch that was given up may have stored this piece.
     store: (tx) => tx.runLog.upsert({ where: { runId_position: piece }, create: { ...piece, text }, update: { text } }),
   };
@@ -37,14 +40,24 @@ export async function sendToDraft(job: Job, progress: Progress, draft: string): 
   return send(job, progress, messagesOf(run), draft);
 }
 
-/** A failure must not keep the run from being halted or finished. The next turn tries again. */
-export async function sendToRun(job: Job, progress: Progress): Promise<Progress> {
-  const delivery = await send(job, progress, messagesOf(job.run)).catch((err: unknown) => {
+async function pauseSending({ lease, run }: Job, before: Progress, failures: number): Promise<Progress> {
+  const until = Date.now() + Math.min(FIRST_PAUSE_MS * 2 ** failures, MAX_PAUSE_MS);
+  const progress = { ...before, sendPause: { failures: failures + 1, until } };
+  await lease.commit((tx) => saveProgress(tx, run, progress));
+  return progress;
+}
+
+/** A failure must not keep the run from being halted or finished. A later turn tries again, and the last one always does. */
+export async function sendToRun(job: Job, progress: Progress, state: "alive" | "done"): Promise<Progress> {
+  const all = messagesOf(job.run);
+  const { messagesSent = 0, sendPause: { failures = 0, until = 0 } = {} } = progress;
+  if (all.length <= messagesSent || (state === "alive" && Date.now() < until)) return progress;
+  const delivery = await send(job, progress, all).catch((err: unknown) => {
     if (isContactLost(err)) throw err;
     job.log.debug({ err }, "A message was not sent to the run");
     return null;
   });
-  if (!delivery) return progress;
+  if (!delivery) return state === "alive" ? pauseSending(job, progress, failures) : progress;
   await job.lease.commit(async (tx) => {
     await delivery.store(tx);
     await saveProgress(tx, job.run, delivery.progress);

@@ -23,11 +23,12 @@ type Running = {
 };
 
 /** It is asked every second, so it gives as little as it can. */
-const RUNNING = Prisma.sql`
+const runningAt = (now: number) => Prisma.sql`
   SELECT run.id,
     (l."groupName" IS NOT NULL AND l."expiresAt" IS NULL AND l.failures = 0 AND p.progress->'unseenSince' IS NULL) AS "isResting",
     (run."stopRequestedAt" IS NOT NULL OR EXISTS (SELECT FROM "SpendRefusal" WHERE "runId" = run.id)
-      OR jsonb_array_length(run.messages) > coalesce((p.progress->>'messagesSent')::int, 0)) AS "isWanted",
+      OR (jsonb_array_length(run.messages) > coalesce((p.progress->>'messagesSent')::int, 0)
+        AND coalesce((p.progress#>>'{sendPause,until}')::float8, 0) <= ${now}::float8)) AS "isWanted",
     CASE WHEN ${knownTokensOf(Prisma.sql`run.id`)} <> coalesce((p.progress#>>'{spendTold,tokens}')::float8, 0)
       THEN json_build_object('startedAt', extract(epoch FROM run."startedAt") * 1000,
         'toldAt', coalesce(p.progress#>'{spendTold,at}', '0')) END AS spend
@@ -76,7 +77,7 @@ export function watchRestingRuns(needs: Needs): { stop(): void } {
 
   async function goRound(): Promise<void> {
     const watched = watches.list();
-    const running = await db.$queryRaw<Running[]>(RUNNING);
+    const running = await db.$queryRaw<Running[]>(runningAt(Date.now()));
     if (isStopped) return;
     const ids = new Set(running.map(({ id }) => id));
     for (const id of watched.keys()) if (!ids.has(id)) watches.forget(id);

@@ -45,6 +45,8 @@ export const Progress = z.object({
   stepTold: z.object({ reached: z.number(), at: z.number() }).optional(),
   /** How many of the run's messages, from the first, its VM has. */
   messagesSent: z.number().optional(),
+  /** How many tries in a row have got no message there, and when the next is due, in epoch milliseconds. */
+  sendPause: z.object({ failures: z.number(), until: z.number() }).optional(),
   /** Why its processes were killed, when the order to halt could not be written on the VM. */
   killedFor: HaltReason.optional(),
   /** Its commits could not be collected, so its folder stays until the item is finished. */
