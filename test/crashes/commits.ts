@@ -24,7 +24,8 @@ export const RUNNING = {
       THEN 'vm run.message delivered' END`,
   ExecutorReport: `CASE WHEN NEW.payload->>'type' = 'started' THEN 'vm run.launch started'
     WHEN NEW.payload#>>'{end,outcome,kind}' = 'stopped' THEN 'vm run.end stopped'
-    WHEN NEW.payload->>'type' = 'ended' THEN 'vm run.end ended' END`,
+    WHEN NEW.payload->>'type' = 'ended' THEN 'vm run.end ended'
+    WHEN NEW.payload->>'type' = 'reimage' THEN 'vm vm.reimage ' || (NEW.payload#>>'{step,kind}') END`,
 };
 
 export const CHARGING = {

@@ -79,7 +79,7 @@ suiteNeeding("bwrap", "git-lfs")("kill -9", () => {
     ["restored", "a restored item looks for its pull request, and opens one", restored],
   ]);
   describeKilling("of the vm service and the executor", RUNNER, [
-    ["steered", "a run is launched once, gets its note once, and keeps its work when stopped", steered],
+    ["steered", "a run is launched once, gets its note once and keeps its work, and its VM is rebuilt once", steered],
   ]);
   describeKilling("of the gateway", GATEWAY, [
     ["charged", "each request that a provider served is charged once", charged],

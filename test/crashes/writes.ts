@@ -48,6 +48,7 @@ const OTHERS = {
   "run.launch": { vm: ["commit prepared", "commit started"] },
   "run.message": { vm: ["commit delivered"] },
   "run.end": { vm: ["commit ended", "commit stopped"] },
+  "vm.reimage": { vm: ["commit prepared", "commit done"] },
   "model.charge": { gateway: ["commit opened", "commit counted", "commit closed"] },
 };
 

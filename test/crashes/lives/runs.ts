@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect } from "vitest";
@@ -8,13 +8,16 @@ import { onGitea } from "../forges.ts";
 
 const linesOf = (file) => readFileSync(file, "utf8").split("\n").slice(0, -1);
 
-/** A run is sent a note and stopped, and the next goes on from its work. */
+/** A run is sent a note and stopped, and the next goes on from its work. That one has its VM rebuilt. */
 export async function steered(project) {
-  const { world, agent, eventually, settled } = project;
+  const { name, world, agent, eventually, settled } = project;
   const forge = await onGitea(project);
   const copy = join(world.folder, "messages");
   const shell = `while cp "$FORGEHAND_MESSAGES" ${copy}.new && mv ${copy}.new ${copy}; do sleep 0.2; done`;
-  agent.script({ implement: [{ write: { "half.txt": "Half.\n" }, shell }] });
+  const broken = { result: { status: "reimage", reason: "The disk is failing." } };
+  agent.script({ implement: [{ write: { "half.txt": "Half.\n" }, shell }, broken] });
+  const [rebuilds, announced] = ["rebuilds", "announced"].map((file) => join(world.folder, file));
+  world.config.vms[name].reimage = [`echo begun >>${rebuilds}; until [ -e ${announced} ]; do sleep 0.2; done`];
 
   return async () => {
     await forge.assignIssue();
@@ -29,13 +32,17 @@ export async function steered(project) {
     await forge.say(1, "stop");
     await forge.hears(1, "(rev-2)");
     await forge.say(1, "continue");
+    await forge.hears(1, "is being rebuilt");
+    writeFileSync(announced, "");
     await forge.hears(1, "is ready for review");
     await settled();
 
     expect(linesOf(copy).map((line) => JSON.parse(line).text)).toEqual(["Use tabs."]);
-    expect(agent.runs().map(({ role }) => role)).toEqual(["plan", "implement", "implement"]);
+    expect(agent.runs().map(({ role }) => role)).toEqual(["plan", "implement", "implement", "implement"]);
+    expect(linesOf(rebuilds)).toEqual(["begun"]);
     expect(await forge.file("half.txt", "forgehand/issue-1/m1-1")).toBe("Half.\n");
-    await forge.expectSaid(1, { status: "Waiting for review" }, "### Plan (rev-1)", "Stopped", "is ready for review");
+    const said = ["### Plan (rev-1)", "Stopped", "is being rebuilt", `\`${name}\` is ready.`, "is ready for review"];
+    await forge.expectSaid(1, { status: "Waiting for review" }, ...said);
   };
 }
 
