@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
@@ -8,6 +8,23 @@ const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const NEVER_BUNDLED = ["@matrix-org/matrix-sdk-crypto-wasm"];
 /** CommonJS packages require Node's own modules, which an ES module cannot do by itself. */
 const REQUIRE = 'import { createRequire as requireAt } from "node:module"; const require = requireAt(import.meta.url);';
+
+/** Prisma's query compiler comes as 4.6 MB of Base64 in a module. Its loader takes the bytes just as well. */
+const queryCompilerAsFile = {
+  name: "query-compiler-as-file",
+  setup({ onLoad, onEnd, initialOptions }) {
+    const name = "query-compiler.wasm";
+    let bytes;
+    onLoad({ filter: /query_compiler_fast_bg\.postgresql\.wasm-base64\.mjs$/ }, async ({ path }) => {
+      bytes = Buffer.from((await import(pathToFileURL(path).href)).wasm, "base64");
+      const read = `readFileSync(new URL("${name}", import.meta.url))`;
+      return { contents: `import { readFileSync } from "node:fs"; export const wasm = ${read};` };
+    });
+    onEnd(({ errors }) => {
+      if (errors.length === 0) writeFileSync(resolve(ROOT, initialOptions.outdir, name), bytes);
+    });
+  },
+};
 
 /** Bundles the workspaces into `outdir`/forgehand.js. Third-party packages stay external. `overrides` go to esbuild. */
 export async function bundle(outdir, overrides = {}) {
@@ -33,6 +50,7 @@ export async function bundleCli(outdir) {
   const { metafile } = await bundle(outdir, {
     external: NEVER_BUNDLED,
     banner: { js: REQUIRE },
+    plugins: [queryCompilerAsFile],
     metafile: true,
     // V8 keeps the source in memory, at two bytes a character if one comment has a letter beyond Latin-1.
     minifyWhitespace: true,
