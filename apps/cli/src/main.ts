@@ -16,10 +16,6 @@ import {
 import { visible } from "./output/text.ts";
 import { SERVICE_NAMES } from "./services.ts";
 
-// Optimizing Prisma's WebAssembly takes seconds of CPU time and 60 MB, and its query plans are cached anyway.
-setFlagsFromString("--no-wasm-tier-up");
-setFlagsFromString("--no-wasm-dynamic-tiering");
-
 // The registries bring zod and yaml with them, and only two commands list the kinds among their options.
 const listsKinds = process.argv.includes("init") || process.argv.includes("demo");
 const agents = listsKinds ? (await import("@forgehand/agents/registry")).AGENT_KINDS : [];
@@ -31,7 +27,14 @@ const withApps = forges.flatMap(({ app, title }) => (app ? title : []));
 
 /** An action whose code is loaded only when its command is run. */
 function lazy<Args extends unknown[]>(load: () => Promise<(...args: Args) => Promise<void>>) {
-  return async (...args: Args) => (await load())(...args);
+  return async (...args: Args) => {
+    const action = await load();
+    // Optimizing Prisma's WebAssembly takes seconds of CPU time and 60 MB, and its query plans are cached anyway.
+    // The flags come after the load, since a change of any makes Node compile its own modules from source.
+    setFlagsFromString("--no-wasm-tier-up");
+    setFlagsFromString("--no-wasm-dynamic-tiering");
+    return action(...args);
+  };
 }
 
 const program = new Command("forgehand")
