@@ -1,6 +1,12 @@
 import { explain, Fault, isFault } from "@forgehand/shared/fault";
 import type { Context } from "@forgehand/queue";
-import Fastify, { type FastifyError, type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
+import Fastify, {
+  type FastifyError,
+  type FastifyInstance,
+  type FastifyPluginAsync,
+  type FastifyReply,
+  type FastifyRequest,
+} from "fastify";
 
 /** Holds the routes of one configuration, and answers /healthz whatever services the process runs. */
 export function createServer({ config, db, log, queues }: Context): FastifyInstance {
@@ -34,7 +40,11 @@ export function createServer({ config, db, log, queues }: Context): FastifyInsta
   return app;
 }
 
-export type Front = { port: FastifyInstance; serve(app: FastifyInstance): Promise<void>; close(): Promise<void> };
+type Front = {
+  port: FastifyInstance;
+  serve(context: Context, routes: FastifyPluginAsync[]): Promise<void>;
+  close(): Promise<void>;
+};
 
 /** The process's one port. It outlasts a change of the configuration, and passes each request to the latest routes. */
 export function createFront(): Front {
@@ -46,7 +56,9 @@ export function createFront(): Front {
   port.addHook("onRequest", (request, reply, _done) => pass(request, reply));
   return {
     port,
-    async serve(app) {
+    async serve(context, routes) {
+      const app = createServer(context);
+      for (const plugin of routes) await app.register(plugin);
       await app.ready();
       const former = latest;
       latest = app;

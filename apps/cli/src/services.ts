@@ -5,12 +5,15 @@ export type ServiceName = (typeof SERVICE_NAMES)[number];
 
 type Loaders = Record<Exclude<ServiceName, "gateway">, () => Promise<Service<GatewayAccess>>>;
 
-/** The gateway is not among them, since a process has one if it has an executor, whether or not it was named. */
+/**
+ * In the order of their starts: first the publisher, whose work people wait to see, and last the board, which has no queue.
+ * The gateway is not among them, since a process has one if it has an executor, whether or not it was named.
+ */
 export const loadService: Loaders = {
+  publisher: async () => (await import("@forgehand/publisher")).publisher,
   intake: async () => (await import("@forgehand/intake")).intake,
   gate: async () => (await import("@forgehand/gate")).gate,
   vm: async () => (await import("@forgehand/vm")).vm,
   executor: async () => (await import("@forgehand/executor")).executor,
-  publisher: async () => (await import("@forgehand/publisher")).publisher,
   board: async () => (await import("@forgehand/board")).board,
 };

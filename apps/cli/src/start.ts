@@ -7,7 +7,6 @@ import { connect, groupNames, migrate } from "@forgehand/db";
 import pRetry from "p-retry";
 import { openDatabase } from "./database.ts";
 import { hostServices } from "./host.ts";
-import { createFront, listen } from "./http-server.ts";
 import type { ServiceName } from "./services.ts";
 
 /** How long each part gets to finish the step in hand. Work that is cut short is picked up at the next start. */
@@ -52,17 +51,19 @@ export async function startServices(
   try {
     const database = await openDatabase(config, (notice) => log.info(notice));
     closers.push(() => database.release());
-    const applied = await migrateWhenReachable(database.url, log);
-    if (applied.length > 0) log.info({ applied }, "Migrated the database");
-
     const db = connect(database.url, config.leaseMs);
     closers.push(() => db.$disconnect());
+    // `$connect` only loads Prisma's query compiler, and sends nothing.
+    const [applied] = await Promise.all([migrateWhenReachable(database.url, log), db.$connect()]);
+    if (applied.length > 0) log.info({ applied }, "Migrated the database");
+
     closers.push(startSavingCounts(db));
     const urls = { database: database.url, redis: config.redisUrl };
     const queues = await openQueues(urls, log, config.leaseMs, groupNames(db));
     closers.push(() => queues.close());
-    const front = createFront();
-    closers.push(() => front.close());
+    // The port opens after the services have started, and closes after they have stopped.
+    let closeFront = async () => {};
+    closers.push(() => closeFront());
 
     const ofGateway = { config, db, log: log.child({ service: "gateway" }) };
     const needsGateway = names.includes("gateway") || names.includes("executor");
@@ -70,17 +71,23 @@ export async function startServices(
     if (gateway) closers.push(gateway.close);
     const connectToGateway = gateway?.connectToAny ?? (() => Promise.reject(new Error("This process has no gateway.")));
 
-    const services = hostServices(names, { db, queues, log, connectToGateway, front, finish });
+    const services = hostServices(names, { db, queues, log, connectToGateway, finish });
     closers.push(services.stop);
-    await services.start(config);
+    const routes = await services.start(config);
     const stopSweeping = sweepAfterDeaths({ db, queues });
     closers.push(async () => stopSweeping());
+
+    // Queued work is under way by now, and has not had to wait for the HTTP server's code.
+    const { createFront, listen } = await import("./http-server.ts");
+    const front = createFront();
+    closeFront = () => front.close();
+    await front.serve({ config, db, queues, log }, routes);
     const url = await listen(front.port, config.server.host, port);
     if (gateway && !names.includes("executor")) closers.push(await gateway.offerOn(front.port.server));
     log.info({ services: names.join(" "), queues: queues.backend }, `Ready at ${url}`);
     async function apply(next: Config): Promise<void> {
       gateway?.follow(next);
-      await services.start(next);
+      await front.serve({ config: next, db, queues, log }, await services.start(next));
     }
     return { url, db, queues, apply, stop };
   } catch (error) {
