@@ -1,5 +1,5 @@
 import { StringDecoder } from "node:string_decoder";
-import { createParser } from "eventsource-parser";
+import { createEventFeed } from "./event-data.ts";
 import { createEndFinder } from "./object-end.ts";
 import { Answer, NO_TOKENS, TOKENS_OF, type Tokens, totalOf, type Usage } from "./usage.ts";
 
@@ -50,18 +50,15 @@ export class AnswerReader {
   readonly #api: keyof typeof TOKENS_OF;
   readonly #requestBytes: number;
   readonly #decoder = new StringDecoder();
-  readonly #events = createParser({
-    maxBufferSize: MAX_KEPT_CHARS,
-    onEvent: ({ data }) => this.#takeEvent(data),
-    onError: ({ type }) => {
-      if (type === "max-buffer-size-exceeded") this.#hasOverflowed = true;
-    },
+  readonly #readEvents = createEventFeed({
+    maxChars: MAX_KEPT_CHARS,
+    onData: (data) => this.#takeEvent(data),
+    onTooLarge: () => (this.#outputChars += MAX_KEPT_CHARS),
   });
   #form: "unknown" | "events" | "whole" = "unknown";
   readonly #findEnd = createEndFinder();
   /** Null once it has ended, or is too large to keep. */
   #whole: string | null = "";
-  #hasOverflowed = false;
   #usage: Usage = {};
   #model: string | undefined;
   #outputChars = 0;
@@ -112,17 +109,6 @@ export class AnswerReader {
     this.#whole = fits && end === null ? kept : null;
     const answer = fits && end !== null && parse(kept);
     if (answer) this.#takeUsage(answer, true);
-  }
-
-  /** A line at a time, since the parser drops the rest of what it was given when an event is too large. */
-  #readEvents(text: string): void {
-    for (const [line] of text.matchAll(/[^\r\n]+[\r\n]{0,2}|[\r\n]{1,2}/g)) {
-      this.#events.feed(line);
-      if (!this.#hasOverflowed) continue;
-      this.#hasOverflowed = false;
-      this.#outputChars += MAX_KEPT_CHARS;
-      this.#events.reset();
-    }
   }
 
   #takeEvent(data: string): void {

@@ -124,6 +124,32 @@ test("an event past the limit does not hide the figures that follow it in the sa
   expect(countOf("chat", large + last)).toMatchObject({ tokens: { input: 3, output: 5 }, estimated: false });
 });
 
+test("an event of very many lines counts, whatever stands between them and wherever its chunks end", async () => {
+  const between = fc.constantFrom("\n", "\n: ping\n", `\n${": ping\n".repeat(600)}`);
+  await check(
+    fc.property(tokens, fc.nat(1_000), between, layout, cuts, (used, length, gap, laidOut, places) => {
+      const event = { list: Array.from({ length }, () => 1), usage: usageOf("chat", used) };
+      const text = streamOf([event], { ...laidOut, indent: 1, newline: "\n" }).replace(/\n(?=data: ?\})/, gap);
+      const counted = countOf("chat", text.replaceAll("\n", laidOut.newline), places);
+      expect(counted).toEqual({ tokens: { ...used, cacheWrite: 0, cacheWrite1h: 0 }, estimated: false });
+    }),
+    { numRuns: 100 },
+  );
+});
+
+test("an event of millions of short lines is read under a memory cap", async () => {
+  function read(meter) {
+    const reader = new meter.AnswerReader("chat", 400);
+    const chunk = Buffer.from("data: \t\t\n".repeat(1_000));
+    reader.read(Buffer.from('data: {"usage":{"prompt_tokens":3,"completion_tokens":5}\n'));
+    for (let chunks = 0; chunks < 2_700; chunks++) reader.read(chunk);
+    reader.read(Buffer.from("data: }\n\n"));
+    return reader.count();
+  }
+  const count = await underMemoryCap(new URL("answer-reader.ts", import.meta.url), read);
+  expect(count).toMatchObject({ tokens: { input: 3, output: 5 }, estimated: false });
+});
+
 test("160 MB of one answer, line or event is estimated under a memory cap", async () => {
   const counts = await underMemoryCap(new URL("answer-reader.ts", import.meta.url), (meter) => {
     const shapes = [
