@@ -34,7 +34,7 @@ test("each piece of an answer reaches the run before the next is sent", async ()
 
   expect((await pieces.next()).value).toBe("second\n");
   expect((await pieces.next()).done).toBe(true);
-  expect(scene.readings).toEqual([{ api: "messages", text: "first\nsecond\n", how: "complete" }]);
+  expect(scene.readings).toEqual([{ api: "messages", chars: 13, text: "first\nsecond\n", how: "complete" }]);
 });
 
 test("the gateway reads no further ahead of a slow client than its buffers hold", async () => {

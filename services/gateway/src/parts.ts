@@ -13,8 +13,15 @@ export type Grants = {
 /** The run at the other end of a connection. When it ends, the gateway also closes that connection. */
 export type Caller = { grant: Grant; ended: AbortSignal };
 
-/** A request that has passed the gateway's checks. `url` is the provider's. */
-export type ModelCall = { grant: Grant; api: ModelApi; model: string; body: Record<string, unknown>; url: URL };
+/** A request that has passed the gateway's checks. `chars` is its body's length as JSON, and `url` the provider's. */
+export type ModelCall = {
+  grant: Grant;
+  api: ModelApi;
+  model: string;
+  body: Record<string, unknown>;
+  chars: number;
+  url: URL;
+};
 
 /** Follows one call. The answer is read to its end even if the client hangs up, so that hanging up saves nothing. */
 export type Reading = {

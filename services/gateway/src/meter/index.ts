@@ -47,7 +47,7 @@ export function createMeter({ config, ledger, log }: Needs): Meter {
 
   async function follow(call: ModelCall, pricing: Pricing): Promise<Reading> {
     const { runId } = call.grant;
-    const reader = new AnswerReader(call.api, JSON.stringify(call.body).length);
+    const reader = new AnswerReader(call.api, call.chars);
     let isAnswered = false;
     let isFree = false;
     const charge = openCharge({ write: ledger.write, log }, runId, () => {
@@ -78,7 +78,8 @@ export function createMeter({ config, ledger, log }: Needs): Meter {
       },
       async read(chunk) {
         const news = isFree ? "none" : reader.read(chunk);
-        if (news === "first") void charge.store();
+        // Preparing the query would hold up the first byte, so the chunk goes ahead.
+        if (news === "first") setImmediate(() => void charge.store());
         // The client may ask again as soon as it has this chunk, and at another gateway.
         if (news === "final") await settle();
       },

@@ -33,7 +33,7 @@ function setUp({ prices = PRICES, limits = {}, spend = {} } = {}) {
   const grant = { runId: "run", project: "demo", agent: "coder" };
   // The default body is 400 characters long, which is estimated at 100 tokens.
   const call = (api, { model = "own", body = { text: "x".repeat(389) } } = {}) =>
-    meter({ grant, api, model, body, url: new URL("http://127.0.0.1:1/v1") });
+    meter({ grant, api, model, body, chars: JSON.stringify(body).length, url: new URL("http://127.0.0.1:1/v1") });
   const last = () => [...rows.values()].at(-1);
   async function count(api, answer, { status = 200, how = "complete", step = 7, ...options } = {}) {
     const reading = await call(api, options);
@@ -137,6 +137,20 @@ test("the first figures are stored at once, and the final ones before the client
   await vi.waitFor(() => expect(last()).toMatchObject({ tokens: 3701, openForMs: expect.any(Number) }));
   await reading.read(Buffer.from(sse(END)));
   expect(last()).toMatchObject({ tokens: 3750, openForMs: null });
+});
+
+test("the first chunk goes ahead of the write of its figures", async () => {
+  const { ledger, call } = setUp({ limits: { itemTokens: 5000 } });
+  const write = vi.spyOn(ledger, "write");
+  const reading = await call("messages");
+  reading.answered(200, "");
+  await reading.read(Buffer.from(sse(START)));
+  // A response's bytes leave on the next tick.
+  await new Promise((resolve) => process.nextTick(resolve));
+  expect(write).toHaveBeenCalledTimes(1);
+  await setImmediate();
+  expect(write).toHaveBeenLastCalledWith(expect.objectContaining({ tokens: 3701 }));
+  await reading.end("cut");
 });
 
 test("under a limit, a request is sent only once its charge is stored, and is free if that fails", async () => {

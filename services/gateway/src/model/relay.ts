@@ -6,7 +6,7 @@ import { explain, networkFailure } from "@forgehand/shared/fault";
 import type { Dispatcher } from "undici";
 import type { Reading } from "../parts.ts";
 import { Refusal } from "../refusal.ts";
-import { type JsonObject, writeBody } from "./body.ts";
+import { writeBody } from "./body.ts";
 import { headersToReturn, secretsOf } from "./headers.ts";
 import { createMask, maskable } from "./mask.ts";
 import type { Route } from "./route.ts";
@@ -24,7 +24,8 @@ const DECODERS = new Map<string, () => Transform>([
 export type Exchange = {
   route: Route;
   headers: Record<string, string>;
-  body: JsonObject;
+  /** The body that was checked, written out. */
+  text: string;
   reading: Reading | undefined;
   ended: AbortSignal;
 };
@@ -38,7 +39,7 @@ export async function relay(wayOut: Dispatcher, exchange: Exchange, response: Se
   let how: Parameters<Reading["end"]>[0] = "unsent";
   try {
     if (ended.aborted) throw new Refusal(403, "The run has ended.");
-    const body = writeBody(reading?.body ?? exchange.body);
+    const body = reading?.body ? writeBody(reading.body) : exchange.text;
     const answer = await wayOut
       .request({ origin, path: pathname + search, method: "POST", headers, body, signal: cutting.signal })
       .catch((error: unknown) => {

@@ -97,6 +97,7 @@ test("the body that was checked is the one that is sent, and one that cannot be 
   expect(await statusOf(`{"system":"${"x".repeat(MAX_BODY_BYTES)}"}`)).toBe(413);
 
   expect(scene.seen.map(({ body }) => body)).toEqual(['{"tools":[]}']);
+  expect(scene.readings).toMatchObject([{ chars: '{"tools":[]}'.length }]);
 });
 
 test("a redirect is neither followed nor passed on", async () => {

@@ -6,7 +6,7 @@ import type { Dispatcher } from "undici";
 import type { OpenRun } from "../open-runs.ts";
 import type { Caller, Meter } from "../parts.ts";
 import { Refusal } from "../refusal.ts";
-import { readBody } from "./body.ts";
+import { readBody, writeBody } from "./body.ts";
 import { headersToSend } from "./headers.ts";
 import { refuseHosted } from "./hosted.ts";
 import { isGone, relay } from "./relay.ts";
@@ -46,10 +46,12 @@ export async function serveModel(
       if (typeof model !== "string" || model.length > MAX_MODEL_LENGTH)
         throw new Refusal(400, "The request's model must be a model's name.");
       refuseHosted(route.api, model, body);
+      const text = writeBody(body);
       await live;
       if (isGone(response)) throw new Refusal(400, "The client hung up.");
-      const reading = route.isFree ? undefined : await meter?.({ grant, api: route.api, model, body, url: route.url });
-      await relay(wayOut, { route, headers, body, reading, ended }, response);
+      const call = { grant, api: route.api, model, body, chars: text.length, url: route.url };
+      const reading = route.isFree ? undefined : await meter?.(call);
+      await relay(wayOut, { route, headers, text, reading, ended }, response);
     });
     countAs(response.statusCode);
   } catch (error) {

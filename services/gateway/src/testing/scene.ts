@@ -62,8 +62,8 @@ export async function startScene({ answer, env, projectEnv = {}, agent = "coder"
       find: async (token) => (isLive && token === TOKEN ? grant : null),
       live: async (ids) => (isLive ? ids : []),
     },
-    async meter({ api }) {
-      const told = { api, text: "", how: null };
+    async meter({ api, chars }) {
+      const told = { api, chars, text: "", how: null };
       readings.push(told);
       return { answered() {}, read: (chunk) => void (told.text += chunk), end: async (how) => void (told.how = how) };
     },
