@@ -8,7 +8,7 @@ import { median, waitFor } from "../support/timing.mjs";
 const [FEW, MANY] = [100, Number(process.env.BENCH_ITEMS ?? 1_000) * 10];
 const POLLS = 18;
 const MAX_REQUESTS = 5;
-const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 5);
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 9);
 const NOTES_EACH = 3;
 
 const storedBytes = async ({ sql }) => Number((await sql("SELECT pg_database_size(current_database()) AS n"))[0].n);
@@ -102,11 +102,13 @@ export async function waiting(lab) {
     target: `at most 1.2×, ${MAX_REQUESTS} requests and no write`,
     isMet: many.mean <= few.mean * 1.2 && [few, many].every(({ most, writes }) => most <= MAX_REQUESTS && writes === 0),
   };
+  const rounds = ({ eventUs }) => eventUs.map((us) => amount(us, "")).join("; ");
   const events = { figure, baseline, unit: " µs", against: `with ${FEW}`, atMost: 1.2 };
   return {
     rows: [compared(`Time per event, ${among}`, events), polls],
     notes: [
       `A waiting item takes ${amount(projects[1].itemBytes / 1_000, " kB")} in Postgres, without logs and commits.`,
+      `Microseconds an event in each round of \`waiting\`: ${rounds(gates[0])} with ${FEW} items, and ${rounds(gates[1])} ${among}.`,
     ],
   };
 }

@@ -8,8 +8,9 @@ export const noteText = (number) => `Please keep the wording of part ${number} a
 const STORE = `
   INSERT INTO "Event" ("itemId", key, type, payload)
   SELECT id, $2, $3::jsonb->>'type', $3::jsonb FROM unnest($1::text[]) AS id`;
-// Newest first, or each look would read all that has been handled, on the cores that the gate is being timed on.
-const UNHANDLED = `SELECT 1 FROM "Event" WHERE "handledAt" IS NULL AND "dueAt" IS NULL ORDER BY id DESC LIMIT 1`;
+// Only the round's own events, or the look that finds none would read the whole table while the clock runs.
+const UNHANDLED = `
+  SELECT 1 FROM "Event" WHERE id > $1 AND "handledAt" IS NULL AND "dueAt" IS NULL ORDER BY id DESC LIMIT 1`;
 
 export async function openInbox(lab, { sql, urls }) {
   const queues = await openQueues(urls, { warn: console.error });
@@ -19,7 +20,7 @@ export async function openInbox(lab, { sql, urls }) {
   let notes = 0;
 
   const store = (ids, key, fact) => sql(STORE, ids, key, JSON.stringify({ ...fact, at: new Date().toISOString() }));
-  const handled = () => waitFor("the gate", async () => (await sql(UNHANDLED)).length === 0, 10);
+  const handled = (after = 0) => waitFor("the gate", async () => (await sql(UNHANDLED, after)).length === 0, 10);
 
   async function storeNote(ids) {
     const source = { channel: "issue", commentId: String(++notes) };
@@ -61,6 +62,7 @@ export async function openInbox(lab, { sql, urls }) {
     async timeBacklog(ids, notesEach) {
       await waitFor("a quiet queue", async () => (await wakeUps()) === 0);
       await queue.pause();
+      const [{ last }] = await sql(`SELECT max(id) AS last FROM "Event"`);
       for (let note = 0; note < notesEach; note++) {
         await storeNote(ids);
         wake(ids);
@@ -69,7 +71,7 @@ export async function openInbox(lab, { sql, urls }) {
       await sql("ANALYZE");
       const began = now();
       await queue.resume();
-      await handled();
+      await handled(last);
       const handledMs = now() - began;
       await waitFor("the last wake-up", async () => (await wakeUps()) === 0, 5);
       return { handledMs, drainedMs: now() - began };
