@@ -3,7 +3,12 @@ import { startRoom as startMatrixRoom } from "../chat/matrix/room.ts";
 import { startRoom as startSlackRoom } from "../chat/slack/room.ts";
 import { startForgeProxy } from "../support/forge-proxy.ts";
 
-const SLACK_WRITES = { "chat.postMessage": "post", "chat.update": "edit", "reactions.add": "react" };
+const SLACK_WRITES = {
+  "chat.postMessage": "post",
+  "chat.update": "edit",
+  "chat.delete": "remove",
+  "reactions.add": "react",
+};
 const SLACK_READS = /^(?:auth\.test|apps\.connections\.open|conversations\.(?:history|replies))$/;
 const MATRIX_RELATIONS = { "m.replace": "edit", "m.annotation": "react" };
 
@@ -15,6 +20,7 @@ function slackWrite({ path }) {
 function matrixWrite({ method, path, text }) {
   // Each process joins as it starts, which changes nothing for a member.
   if (method === "GET" || path.endsWith("/join")) return null;
+  if (path.includes("/redact/")) return "remove";
   if (!path.includes("/send/")) return `${method} ${path}`;
   return MATRIX_RELATIONS[JSON.parse(text)["m.relates_to"]?.rel_type] ?? "post";
 }
@@ -47,7 +53,12 @@ async function join({ name, world, settings, fronts, whenFinished, eventually },
   };
 }
 
-export const inMatrix = async (project) =>
-  join(project, await startMatrixRoom(), { product: "Matrix", writeIn: matrixWrite });
+export async function inMatrix(project) {
+  const room = await startMatrixRoom();
+  // The server takes a request for new only once it has forgotten its transaction id.
+  const repeat = ({ text }) => room.matrix.sendInClear("bot", "m.room.message", JSON.parse(text));
+  return join(project, room, { product: "Matrix", writeIn: matrixWrite, repeat });
+}
+
 export const inSlack = async (project) =>
   join(project, await startSlackRoom(), { product: "Slack", writeIn: slackWrite });

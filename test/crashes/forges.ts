@@ -16,7 +16,8 @@ function writeIn({ method, path, text }) {
   if (method === "GET" || READS.test(route) || text.startsWith('{"query":"query')) return null;
   const inRepository = route.split(/story-\w+|team\/shop/).at(-1);
   const unnumbered = inRepository.replace(/[\da-f]{64}/, "OID").replace(/\d+/g, "N");
-  return `${method} ${unnumbered.replace(/^\.git/, "")}`;
+  const forWhom = text.startsWith('{"team_reviewers"') ? " for a team" : "";
+  return `${method} ${unnumbered.replace(/^\.git/, "")}${forWhom}`;
 }
 
 const FRONT = { queue: "publisher", writeIn };
@@ -62,9 +63,20 @@ function common({ eventually }, ask, bot) {
   };
 }
 
-export async function onGitea(project, files = {}) {
+/** Gives a repository to a new organisation, which is called as the one on GitHub is. Gives its new name. */
+async function moveToTeam(fullName, name) {
+  const api = apiOf("operator");
+  await api.post("/orgs", { username: "team" });
+  await api.post(`/repos/${fullName}/transfer`, { new_owner: "team" });
+  const units = ["repo.code", "repo.pulls"];
+  await api.post("/orgs/team/teams", { name, permission: "write", units, includes_all_repositories: true });
+  return fullName.replace(/^[^/]+/, "team");
+}
+
+export async function onGitea(project, files = {}, { team } = {}) {
   const { world, settings, fronts, name } = project;
   const repository = await world.createRepository({ files: { "README.md": "# Story\n", ...files } });
+  if (team) repository.fullName = await moveToTeam(repository.fullName, team);
   const { fullName } = repository;
   Object.assign(settings, { forge: "main", repo: fullName });
   fronts.push({ ...FRONT, product: "Gitea", proxy: world.proxy, project: name, under: fullName });
@@ -87,17 +99,19 @@ export async function onGitea(project, files = {}) {
     askedToReview: async (number) =>
       (await forge.list(`/issues/${number}/timeline`))
         .filter(({ type }) => type === "review_request")
-        .map(({ assignee }) => assignee.login),
+        .map(({ assignee, assignee_team }) => assignee?.login ?? assignee_team.name),
+    addBranch: (branch) => ask("POST", "/branches", { new_branch_name: branch }),
     merge: (number) => issueOn({ repository }, number).mergePull(number),
     lfsContents: (paths) => Promise.all(paths.map((path) => ask("GET", `/media/${path}`))),
   };
 }
 
 /** The bot is an App, which is handed an issue by its label. */
-export async function onGitHub(project, files = {}) {
+export async function onGitHub(project, files = {}, { team } = {}) {
   const { world, fronts, name, whenFinished } = project;
   const options = { app: true, files: { "README.md": "# Story\n", ...files }, whenFinished };
   const { github, bot, repository, ask, settings } = await githubScene(options);
+  if (team) github.addTeam(repository, team);
   const [site, storage] = await Promise.all([startForgeProxy(github.url), startForgeProxy(github.storageUrl)]);
   for (const proxy of [site, storage]) whenFinished(() => proxy.close());
   Object.assign(project.settings, { forge: name, repo: repository.fullName });
@@ -133,7 +147,12 @@ export async function onGitHub(project, files = {}) {
     askedToReview: async (number) =>
       (await forge.list(`/issues/${number}/timeline`))
         .filter(({ event }) => event === "review_requested")
-        .map(({ requested_reviewer }) => requested_reviewer.login),
+        .map(({ requested_reviewer, requested_team }) => requested_reviewer?.login ?? requested_team.slug),
+    addBranch: async (branch) =>
+      ask("POST", "/git/refs", {
+        ref: `refs/heads/${branch}`,
+        sha: (await ask("GET", "/git/ref/heads/main")).object.sha,
+      }),
     merge: (number) => ask("PUT", `/pulls/${number}/merge`, {}),
     lfsContents: async () => github.lfsObjects(repository).sort(),
   };

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createPool } from "../../packages/db/src/connect.ts";
 import { CHARGING, holdCommits, PUBLISHING, RUNNING, VICTIM_ENV } from "./commits.ts";
 import { holdRequests } from "./requests.ts";
-import { pointName } from "./writes.ts";
+import { LISTED_POINTS, pointName } from "./writes.ts";
 
 const SERVICES = ["intake", "gate", "vm", "executor", "publisher", "board"];
 const LOOK_EVERY_MS = 50;
@@ -10,14 +10,21 @@ const LOOK_EVERY_MS = 50;
 const LULL_MS = 2_000;
 
 export const PUBLISHER = { services: ["publisher"], tables: PUBLISHING, queues: ["publisher", "chat"] };
+/** The publisher again, in lives that double its writes. In any other, the removal of a duplicate stays unlisted. */
+export const TIDIER = {
+  ...PUBLISHER,
+  tables: {},
+  unfinished: `"doneAt" IS NULL OR "recheckAt" IS NOT NULL`,
+  spares: (name) => LISTED_POINTS.includes(name) && !/ recheck: | for a team$/.test(name),
+};
 export const RUNNER = { services: ["vm", "executor"], tables: RUNNING, queues: [] };
 /** An executor has a gateway of its own, which would stand in for any other that is killed. */
 export const GATEWAY = { services: ["executor"], tables: CHARGING, queues: [] };
 
 /** The publisher works on six groups of each queue at a time. */
-const BUSY_GROUPS = `
+const busyGroups = (unfinished) => `
   SELECT coalesce(sum(least(groups, 6)), 0)::int AS busy FROM (
-    SELECT count(DISTINCT "groupName") AS groups FROM "Effect" WHERE queue = ANY($1) AND "doneAt" IS NULL GROUP BY queue
+    SELECT count(DISTINCT "groupName") AS groups FROM "Effect" WHERE queue = ANY($1) AND (${unfinished}) GROUP BY queue
   ) AS queues`;
 
 /**
@@ -25,6 +32,7 @@ const BUSY_GROUPS = `
  * is what costs, so each group is held at its point, and one kill serves them all.
  */
 export async function startKilling(world, victim, fronts, ledger) {
+  const { unfinished = `"doneAt" IS NULL`, spares = () => false } = victim;
   world.config.lease = "10s";
   for (const server of Object.values({ ...world.config.forges, ...world.config.chats })) server.settle = "200ms";
   const pool = createPool(world.env.DATABASE_URL, 2, {});
@@ -32,6 +40,7 @@ export async function startKilling(world, victim, fronts, ledger) {
   const requests = holdRequests(
     pool,
     fronts.filter(({ queue }) => victim.queues.includes(queue)),
+    unfinished,
   );
   const kills = [];
   const waiting = [];
@@ -62,7 +71,7 @@ export async function startKilling(world, victim, fronts, ledger) {
 
   function meet(point) {
     const name = pointName(point);
-    const side = ledger.claim(name);
+    const side = !spares(name) && ledger.claim(name);
     if (side) waiting.push({ ...point, name, side });
     else passing.push(point.pass());
     movedAt = Date.now();
@@ -70,7 +79,7 @@ export async function startKilling(world, victim, fronts, ledger) {
 
   async function isTimeToKill() {
     if (waiting.length === 0) return false;
-    const [{ busy }] = (await pool.query(BUSY_GROUPS, [victim.queues])).rows;
+    const [{ busy }] = (await pool.query(busyGroups(unfinished), [victim.queues])).rows;
     return waiting.length >= busy || Date.now() - movedAt > LULL_MS;
   }
 

@@ -4,9 +4,10 @@ import { suiteNeeding } from "../support/programs.ts";
 import { createWorld } from "../support/world.ts";
 import { inMatrix, inSlack } from "./chats.ts";
 import { onGitea, onGitHub } from "./forges.ts";
-import { GATEWAY, PUBLISHER, RUNNER, startKilling } from "./killing.ts";
+import { GATEWAY, PUBLISHER, RUNNER, startKilling, TIDIER } from "./killing.ts";
 import { openLedger } from "./ledger.ts";
 import { calledOff } from "./lives/called-off.ts";
+import { doubled, meetingOf } from "./lives/doubled.ts";
 import { withLfs } from "./lives/lfs.ts";
 import { merged } from "./lives/merged.ts";
 import { forksPull, personsPull, question, restored, schedule } from "./lives/origins.ts";
@@ -78,6 +79,19 @@ suiteNeeding("bwrap", "git-lfs")("kill -9", () => {
     ["schedule", "a schedule opens one issue, whose plan is posted once and built by the rule", schedule],
     ["restored", "a restored item looks for its pull request, and opens one", restored],
   ]);
+  const together = meetingOf(2);
+  describeKilling("of the publisher as it tidies up", TIDIER, [
+    [
+      "doubled-gitea",
+      "duplicates go from Gitea and Matrix",
+      (project) => doubled(project, onGitea, inMatrix, together),
+    ],
+    [
+      "doubled-github",
+      "duplicates go from GitHub and Slack",
+      (project) => doubled(project, onGitHub, inSlack, together),
+    ],
+  ]);
   describeKilling("of the vm service and the executor", RUNNER, [
     ["steered", "a run is launched once, gets its note once and keeps its work, and its VM is rebuilt once", steered],
   ]);
@@ -85,7 +99,7 @@ suiteNeeding("bwrap", "git-lfs")("kill -9", () => {
     ["charged", "each request that a provider served is charged once", charged],
   ]);
 
-  // Forgehand tidies a duplicate away, so the final state would not show one. The request that removes it is unlisted.
+  // Forgehand tidies a duplicate away, so the final state would not show one. Removals are listed for TIDIER alone.
   test("has struck before and after every point in writes.ts, and no other point was met", () => {
     process.stdout.write(`${kills.length} kills at ${kills.flat().length} sides of ${LISTED_POINTS.length} points\n`);
     expect(ledger.gaps()).toEqual({ owed: [], unlisted: [] });

@@ -2,23 +2,25 @@
 import { EFFECTS_BY_PROJECT } from "./projects.ts";
 import { LISTED_POINTS, pointName } from "./writes.ts";
 
-const IN_HAND = `
-  SELECT DISTINCT ON ("groupName") type, "itemId" FROM ${EFFECTS_BY_PROJECT}
-  WHERE queue = $1 AND project = $2 AND "doneAt" IS NULL ORDER BY "groupName", id`;
+/** In the publisher's order: what is not done, and then the second looks. */
+const inHand = (unfinished) => `
+  SELECT DISTINCT ON ("groupName") type || CASE WHEN "doneAt" IS NULL THEN '' ELSE ' recheck' END AS type, "itemId"
+  FROM ${EFFECTS_BY_PROJECT} WHERE queue = $1 AND project = $2 AND (${unfinished})
+  ORDER BY "groupName", CASE WHEN "doneAt" IS NOT NULL THEN "recheckAt" END NULLS FIRST, id`;
 
 /**
  * A front is one project's traffic through a proxy: `{ proxy, under?, project, product, queue, writeIn, alter? }`.
  * `under` is in the paths of its requests, if the proxy is shared. `writeIn` names a request, or gives null for one that
- * it knows to change nothing. `alter` changes the answers to those.
+ * it knows to change nothing. `alter` changes the answers to those. `unfinished` is SQL for the effects that may send.
  */
-export function holdRequests(pool, fronts) {
+export function holdRequests(pool, fronts, unfinished) {
   const held = new Set();
   const arrived = [];
 
   /** Each group has one effect in hand. A post in an item's thread holds the item's id, and one to the room does not. */
   async function typeOfSender({ product, queue, project }, what, { text }) {
     if (what.includes("/lfs/")) return "lfs.upload";
-    const { rows } = await pool.query(IN_HAND, [queue, project]);
+    const { rows } = await pool.query(inHand(unfinished), [queue, project]);
     const able = rows.filter(({ type }) => LISTED_POINTS.includes(pointName({ place: product, type, what })));
     const likeliest = able.find(({ itemId }) => itemId && text.includes(itemId)) ?? able.find(({ itemId }) => !itemId);
     return (likeliest ?? able[0] ?? rows[0])?.type ?? "no effect";

@@ -4,6 +4,8 @@ const COMMENT = "POST /issues/N/comments";
 const EDIT = "PATCH /issues/comments/N";
 const PUSH = "POST /git-receive-pack";
 const ASK_FOR_REVIEW = "POST /pulls/N/requested_reviewers";
+const DELETE = "DELETE /issues/comments/N";
+const DELETE_NOTE = "DELETE /pulls/comments/N";
 
 /**
  * For each type of effect, where it is carried out and the requests that it makes there. A product's name stands for
@@ -26,7 +28,7 @@ export const EFFECTS = {
   "work.park": { forge: [PUSH] },
   "evidence.show": { forge: [COMMENT, EDIT] },
   "review.post": { forge: ["POST /pulls/N/reviews"] },
-  "review.request": { forge: [ASK_FOR_REVIEW] },
+  "review.request": { forge: [ASK_FOR_REVIEW, `${ASK_FOR_REVIEW} for a team`] },
   "thread.reply": { forge: [], GitHub: ["POST /pulls/N/comments/N/replies"] },
   "run.start": { vm: [] },
   "run.send": { vm: [] },
@@ -50,6 +52,19 @@ const OTHERS = {
   "run.end": { vm: ["commit ended", "commit stopped"] },
   "vm.reimage": { vm: ["commit prepared", "commit done"] },
   "model.charge": { gateway: ["commit opened", "commit counted", "commit closed"] },
+};
+
+/**
+ * What the second look after an effect undoes. Other comments are removed by the same code as an ask, but for the
+ * evidence, which shares the status's. All posts in chat are removed alike.
+ */
+const RECHECKS = {
+  "status.show recheck": { forge: [DELETE, EDIT] },
+  "ask.post recheck": { forge: [DELETE], chat: ["remove"] },
+  "issue.create recheck": { forge: ["PATCH /issues/N"] },
+  "pull.publish recheck": { forge: ["PATCH /pulls/N"] },
+  "review.post recheck": { Gitea: ["DELETE /pulls/N/reviews/N"], GitHub: [DELETE_NOTE, "PUT /pulls/N/reviews/N"] },
+  "thread.reply recheck": { GitHub: [DELETE_NOTE] },
 };
 
 /** For these projects' work, these writes take a path of their own, so kills in other projects do not count for them. */
@@ -77,7 +92,7 @@ function pointsOf([type, places]) {
 }
 
 export const LISTED_POINTS = [
-  ...[...Object.entries(EFFECTS), ...Object.entries(OTHERS)].flatMap(pointsOf),
+  ...[EFFECTS, OTHERS, RECHECKS].flatMap((table) => Object.entries(table)).flatMap(pointsOf),
   ...Object.entries(EFFECTS).flatMap(([type, places]) =>
     DESTINATIONS.filter((place) => place in places).map((place) => pointName({ place, type, what: "commit done" })),
   ),

@@ -13,7 +13,7 @@ import { exhaustRateLimit, secondaryRateLimit } from "./limits.ts";
 import { addOAuthApp, oauthRoutes } from "./oauth.ts";
 import { addRepository } from "./repositories.ts";
 import { report, serveRest } from "./rest.ts";
-import { byId, findRepository, findUser, fullName, timestamp } from "./state.ts";
+import { byId, findRepository, findUser, fullName, nextId, timestamp } from "./state.ts";
 import { addAttachment, ATTACHMENT_PATH, serveAttachment, serveStorage } from "./storage.ts";
 
 function serve(request) {
@@ -125,6 +125,8 @@ function controls(hub) {
     },
     /** The role is none, read, triage, write, maintain or admin. */
     setRole: (which, who, role) => void repo(which).collaborators.set(user(who), role),
+    /** One of the owner's teams, which has no members. */
+    addTeam: (which, slug) => void repo(which).teams.push({ id: nextId(hub, "team"), slug }),
     switchDraftsOff: (which) => void (repo(which).allowsDrafts = false),
     deleteIssue: (which, number) => deleteIssue(issue(which, number)),
     /** As hiding a comment does, a second from now: it moves `updated_at`, and is no edit. */

@@ -6,7 +6,7 @@ import { commitsOf, filesOf, findOpenPull, fullPullView, markMerged, synchronize
 import { moveRef } from "./refs.ts";
 import { findUser, nextId, remove, sameName } from "./state.ts";
 import { addEvent } from "./timeline.ts";
-import { fullCommitView, pullView, userView } from "./views.ts";
+import { fullCommitView, pullView, teamView, userView } from "./views.ts";
 
 /** A pull request is an issue with a `pull`. */
 export const pullOf = ({ repo, params }) =>
@@ -38,7 +38,7 @@ function createPull(request) {
   if (draft && !repo.allowsDrafts) {
     invalid("PullRequest", { message: "Draft pull requests are not supported in this repository." });
   }
-  const lists = { reviewers: [], reviews: [], comments: [] };
+  const lists = { reviewers: [], teams: [], reviews: [], comments: [] };
   const issue = addIssue(request, { id: nextId(hub, "pull"), head, base, draft, ...lists });
   synchronize(issue);
   announceChange(issue, issue.user, "opened");
@@ -93,21 +93,22 @@ function changeReviewers(request, event) {
   const issue = pullOf(request);
   requireRole(request, "triage");
   const users = (body.reviewers ?? []).map((login) => findUser(hub, login));
+  const teams = (body.team_reviewers ?? []).map((slug) => repo.teams.find((team) => team.slug === slug));
   if (users.includes(issue.user)) refuse(422, "Review cannot be requested from pull request author.");
-  if (body.team_reviewers?.length || users.some((user) => !hasRole(repo, user, "read"))) {
+  if (teams.includes(undefined) || users.some((user) => !hasRole(repo, user, "read"))) {
     refuse(422, "Reviews may only be requested from collaborators. One or more of the users or teams is not one.");
   }
-  const { reviewers } = issue.pull;
   const isRequest = event === "review_requested";
-  for (const user of new Set(users.filter((it) => reviewers.includes(it) !== isRequest))) {
-    if (isRequest) reviewers.push(user);
-    else remove(reviewers, user);
-    addEvent(issue, caller.user, event, {
-      review_requester: userView(caller.user),
-      requested_reviewer: userView(user),
-    });
-    announceChange(issue, caller.user, event, { requested_reviewer: userView(user) });
+  function change(asked, named, view) {
+    for (const each of new Set(named.filter((it) => asked.includes(it) !== isRequest))) {
+      if (isRequest) asked.push(each);
+      else remove(asked, each);
+      addEvent(issue, caller.user, event, { review_requester: userView(caller.user), ...view(each) });
+      announceChange(issue, caller.user, event, view(each));
+    }
   }
+  change(issue.pull.reviewers, users, (user) => ({ requested_reviewer: userView(user) }));
+  change(issue.pull.teams, teams, (team) => ({ requested_team: teamView(team) }));
   return pullView(issue);
 }
 

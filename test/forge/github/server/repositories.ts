@@ -37,6 +37,7 @@ export function addRepository(hub, owner, name, options) {
     has_issues: true,
     delete_branch_on_merge: false,
     allowsDrafts: true,
+    teams: [],
     lastNumber: 0,
     refs: new Map(),
     answers: new Map(),

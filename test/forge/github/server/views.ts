@@ -125,6 +125,8 @@ export function commentView(comment) {
   };
 }
 
+export const teamView = ({ id, slug }) => shape("team", { id, node_id: nodeId("T", id), name: slug, slug });
+
 export function pullView(issue) {
   const { repo, pull, number } = issue;
   const place = { repo: repositoryView(repo), user: userView(repo.owner) };
@@ -141,7 +143,7 @@ export function pullView(issue) {
     merged_at: pull.mergedAt ?? null,
     merge_commit_sha: pull.mergeSha ?? null,
     requested_reviewers: pull.reviewers.map(userView),
-    requested_teams: [],
+    requested_teams: pull.teams.map(teamView),
   });
 }
 
