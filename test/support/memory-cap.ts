@@ -7,11 +7,17 @@ import { build } from "esbuild";
 
 const DEADLINE_MS = 30_000;
 
+/** On Linux, `maxRSS` starts at the size of the process that this one was forked from. */
+const PEAK_KB =
+  process.platform === "linux"
+    ? `/VmHWM:\\s*(\\d+)/.exec(require("node:fs").readFileSync("/proc/self/status", "utf8"))[1]`
+    : "process.resourceUsage().maxRSS";
+
 const program = (path, use, data) => `
   import * as parser from ${JSON.stringify(path)};
   const before = process.memoryUsage.rss();
   const value = await (${use})(parser, ${JSON.stringify(data)});
-  console.log(JSON.stringify({ value, grownMb: (process.resourceUsage().maxRSS * 1024 - before) / 2 ** 20 }));`;
+  console.log(JSON.stringify({ value, grownMb: (${PEAK_KB} * 1024 - before) / 2 ** 20 }));`;
 
 /**
  * Calls `use` with the exports of the module at `url`, in a process of its own, and returns its result through JSON.
