@@ -78,12 +78,14 @@ async function expectIdlePollsOfFiveRequests(world, pull, count) {
   await pollOnce();
 
   const all = [];
-  for (let made = 0; made < count; made++) {
+  for (let made = 0, tries = 0; made < count; tries++) {
+    expect(tries, "tries at polls that read the feed once").toBeLessThan(3 * count);
     const paths = await pollOnce();
-    // The sweeper repeats a wake-up that is slow to be taken, and that makes a second poll.
-    const polls = paths.filter((path) => path.includes("/issues/search?")).length;
-    expect(paths.length, paths.join("\n")).toBeLessThanOrEqual(5 * polls);
     all.push(...paths);
+    // The sweeper repeats a wake-up that is slow to be taken, and that makes a second poll.
+    if (paths.filter((path) => path.includes("/issues/search?")).length > 1) continue;
+    expect(paths.length, paths.join("\n")).toBeLessThanOrEqual(5);
+    made++;
   }
   return all;
 }

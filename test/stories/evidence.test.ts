@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { pullOn } from "../support/pull.ts";
+import { addedByRestart, NOTHING, pullOn } from "../support/pull.ts";
 import { until } from "../support/until.ts";
 import { test } from "../support/world.ts";
 
@@ -36,6 +36,7 @@ test("one comment says what each commit's tests prove, and the reviewer is told"
   expect(edited.body).toContain(`for ${(await pull.head()).slice(0, 10)}`);
   expect(edited.body).not.toContain("nobody is greeted");
   await issue.waitsFor("merge");
+  expect(await addedByRestart(world)).toEqual(NOTHING);
 });
 
 test("a slow search for evidence delays nothing, gives its slot to other work, and ends with the merge", {
