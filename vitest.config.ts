@@ -24,6 +24,7 @@ export default defineConfig({
             "test/{chaos,crashes}/*.test.ts",
             "test/docs.test.ts",
           ],
+          setupFiles: "test/support/each-file.ts",
           testTimeout: 60_000,
           hookTimeout: 60_000,
         },

@@ -1,11 +1,10 @@
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import fs, { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { loadConfig } from "../../apps/cli/src/config.ts";
 import { ensureDataDir, serverToken } from "../../packages/config/src/index.ts";
 import { load, SAMPLE } from "./sample.ts";
-
-vi.mock("node:fs", { spy: true });
 
 test("a configured token is used, and nothing is written", () => {
   const config = load(`${SAMPLE}server: { token: chosen-token }`);
@@ -26,8 +25,15 @@ test("a generated token is private, kept, hidden from git and counted as a secre
 test("a process that loses the race to generate the token takes the winner's", () => {
   const config = load(SAMPLE);
   const winner = serverToken(config);
-  vi.mocked(existsSync).mockReturnValueOnce(false).mockReturnValueOnce(false);
+  const exists = vi.spyOn(fs, "existsSync").mockReturnValue(false);
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    exists.mockRestore();
+    syncBuiltinESMExports();
+  });
+
   expect(serverToken(config)).toBe(winner);
+  expect(exists).toHaveBeenCalledWith(join(config.dataDir, "server-token"));
   expect(readdirSync(config.dataDir).toSorted()).toEqual([".gitignore", "server-token"]);
 });
 

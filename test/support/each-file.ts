@@ -1,4 +1,8 @@
 import { afterAll, vi } from "vitest";
 
-// Test files share their workers, and so the environment.
-afterAll(() => void vi.unstubAllEnvs());
+// Test files share their workers, and so the environment, the clock and Node's own modules.
+afterAll(() => {
+  vi.unstubAllEnvs();
+  vi.useRealTimers();
+  vi.restoreAllMocks();
+});
