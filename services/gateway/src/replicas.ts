@@ -13,7 +13,8 @@ const PROTOCOL = "forgehand-link";
 const RENEW_EVERY_MS = 5_000;
 const LIFETIME_MS = 20_000;
 const LIST_EVERY_MS = 1_000;
-const LINK_TIMEOUT_MS = 2_000;
+/** A busy machine may stand still for seconds, at either end. A killed gateway refuses at once, and costs no wait. */
+const LINK_TIMEOUT_MS = 10_000;
 const SKIP_FOR_MS = 10_000;
 const KEEP_ALIVE_MS = 15_000;
 
