@@ -9,7 +9,8 @@ import {
   storeCharge,
   storeSpendRefusal,
 } from "@forgehand/db";
-import { expect } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
+import * as counting from "../../services/executor/src/spend.ts";
 import { DONE, give, PLAN, test, until } from "./bench.ts";
 
 const LIMIT = { kind: "itemUsd", amount: 1 };
@@ -61,13 +62,21 @@ test.for([
 test("a run's end waits for an answer that is still being read, and the agent's own word is dropped", async ({
   bench,
 }) => {
+  // The wait has a bound, which a unit test covers. Here the exit stays fresh, so that a slow machine cannot use it up.
+  const { isBeingCounted } = counting;
+  const waits = vi
+    .spyOn(counting, "isBeingCounted")
+    .mockImplementation((spend, seen) =>
+      isBeingCounted(spend, { ...seen, exit: seen.exit && { ...seen.exit, at: new Date() } }),
+    );
+  onTestFinished(() => waits.mockRestore());
   await bench.start({ script: `echo begun; await_file go; ${give({ ...PLAN, usage: { tokens: 1, usd: 0 } })}` });
   const run = await bench.admit("plan");
   await run.logs("begun");
   const charge = chargeOf(run.id, { estimated: true, openForMs: 60_000 });
   await storeCharge(bench.db, charge);
   bench.touch("go");
-  await until(() => existsSync(join(run.folder, "done")));
+  await until(() => waits.mock.results.some(({ value }) => value));
   await storeCharge(bench.db, { ...charge, tokens: 700, estimated: false, openForMs: null });
   expect((await run.ended()).usage).toEqual({ tokens: 700, usd: 0.1 });
 });

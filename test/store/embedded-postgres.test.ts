@@ -186,7 +186,12 @@ describe.for(accounts)("as $name", ({ user }) => {
 test("a first start that is killed during initdb does not wedge the next", { tags: "long" }, async () => {
   const host = machine();
   const drafts = () => fs.readdirSync(host.home).filter((name) => name.startsWith("draft-"));
-  const killed = host.launch();
+  // This initdb does the real one's work and never returns, so the kill cannot come too late.
+  const endless = fs.mkdtempSync(join(scratch, "programs-"));
+  fs.symlinkSync(join(programs, "postgres"), join(endless, "postgres"));
+  fs.writeFileSync(join(endless, "initdb"), `#!/bin/sh\n"${programs}/initdb" "$@" && exec sleep 300\n`);
+  for (const path of [endless, join(endless, "initdb")]) fs.chmodSync(path, 0o755);
+  const killed = host.launch({ env: { PATH: `${endless}:${process.env.PATH}` } });
   await killed.notices("Creating");
   await until(() => drafts().some((draft) => fs.existsSync(join(host.home, draft, "cluster", "PG_VERSION"))));
   const initdb = Number(execFileSync("pgrep", ["-P", String(killed.pid)], { encoding: "utf8" }));
