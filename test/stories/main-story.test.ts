@@ -66,7 +66,6 @@ suiteNeeding("redis-server")("on Redis", () => {
   }, async ({ world }) => {
     const redis = await startRedis();
     world.env.REDIS_URL = redis.url;
-    world.config.lease = "10s";
     world.config.projects.demo.checks = ["test -f milestone-1.txt"];
     const intakePort = await freePort();
     world.onlyWebhooks("form", intakePort);

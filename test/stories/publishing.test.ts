@@ -57,6 +57,7 @@ test("a request that reaches the forge very late is waited for, not repeated", {
 test("a publisher frozen past its lease records nothing, and the duplicate that it sends is closed", {
   tags: "long",
 }, async ({ world }) => {
+  world.config.lease = "4s";
   await world.serve(["intake", "gate", "vm", "executor", "board"]);
   const frozen = await world.serve(["publisher"]);
   const creation = world.proxy.hold("create pull request");
@@ -136,5 +137,6 @@ test("an edit of the status that lands after a newer one is undone", { tags: "lo
   await issue.statusSays("Waiting for approval");
 
   await world.sql(`UPDATE "Effect" SET "recheckAt" = now() WHERE "recheckAt" IS NOT NULL`);
+  await world.sql(`UPDATE "Lease" SET "wakeAt" = now() WHERE queue = 'publisher'`);
   expect((await issue.statusSays("Abandoned")).body).not.toContain("Waiting");
 });

@@ -52,9 +52,13 @@ export function pullOn(world, number) {
   return pull;
 }
 
-/** Restarts Forgehand with `kill -9`, lets ten sweeps and polls go by, and says what was written or run meanwhile. */
+/**
+ * Restarts Forgehand with `kill -9`, lets ten sweeps and polls go by, and says what was written or run meanwhile. The new
+ * process keeps a lease that a stall can outlast, so it may rightly repeat a request: count none after this.
+ */
 export async function addedByRestart(world) {
-  await world.settled();
+  // What a reading that is still owed leads to is not the restart's doing.
+  await world.settled({ hints: true });
   const [writes, runs] = [world.proxy.writes().length, (await world.sql(`SELECT 1 FROM "Run"`)).length];
   const forge = world.config.forges.main;
   const { poll } = forge;

@@ -56,7 +56,8 @@ export async function createWorld() {
     wrapper: [],
     env: { DATABASE_URL: database.url, ...(redis && { REDIS_URL: redis.url }) },
     config: {
-      lease: "4s",
+      // The product's default, which outlasts the stalls of a busy machine.
+      lease: "10s",
       server: { port, token: SERVER_TOKEN },
       forges: {
         main: {
@@ -142,13 +143,17 @@ export async function createWorld() {
         (await world.api("/api/problems")).problems.find(({ message }) => message.includes(text)),
       ),
     sql: async (text) => (await sql.query(text)).rows,
-    /** Waits until Forgehand has nothing left to do, second looks included. */
-    settled: () =>
+    /**
+     * Waits until Forgehand has nothing left to do, second looks included. `hints` also waits for its readings of the
+     * forge. Those never end for a removed project, and may not pause under quick polls.
+     */
+    settled: ({ hints = false } = {}) =>
       until("the inbox and the outbox to empty", async () => {
         const rows = await world.sql(`
           SELECT 1 FROM "Effect" WHERE "doneAt" IS NULL OR "recheckAt" IS NOT NULL
           UNION SELECT 1 FROM "Event" WHERE "handledAt" IS NULL AND type NOT IN ('ask.reminder', 'ask.deadline', 'evidence.due')
-          UNION SELECT 1 FROM "Run" WHERE state <> 'ended'`);
+          UNION SELECT 1 FROM "Run" WHERE state <> 'ended'
+          UNION SELECT 1 FROM "Hint" WHERE ${hints}`);
         return rows.length === 0;
       }),
 
