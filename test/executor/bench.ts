@@ -74,7 +74,8 @@ export const test = base.extend({
   async bench({ site }, use) {
     const bench = await createBench(site);
     await use(bench);
-    await bench.close();
+    // Even if a run never ends: an executor that stays up would go on starting processes under later files' tests.
+    await bench.close().finally(bench.shutDown);
   },
 });
 

@@ -21,7 +21,7 @@ async function startProvider() {
 }
 
 async function startEcho(host = "127.0.0.1") {
-  const server = createServer({ allowHalfOpen: true }, (socket) => socket.pipe(socket));
+  const server = createServer({ allowHalfOpen: true }, (socket) => socket.pipe(socket).on("error", () => {}));
   await once(server.listen(0, host), "listening");
   onTestFinished(() => void server.close());
   return server.address().port;

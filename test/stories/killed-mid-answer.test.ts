@@ -31,12 +31,16 @@ async function startStallingFront(modelUrl) {
   const server = createServer((request, response) => {
     const stalls = ++front.requests === 3;
     const { method, headers } = request;
+    const hangUp = () => response.destroy();
     const onward = send(new URL(request.url, modelUrl), { method, headers }, (answer) => {
       response.writeHead(answer.statusCode, { "content-type": answer.headers["content-type"] });
       if (!stalls) return void answer.pipe(response);
-      void text(answer).then((all) => response.write(`${all.split("\n\n")[0]}\n\n`, () => (front.isStalled = true)));
+      void text(answer).then(
+        (all) => response.write(`${all.split("\n\n")[0]}\n\n`, () => (front.isStalled = true)),
+        hangUp,
+      );
     });
-    request.pipe(onward);
+    request.pipe(onward).on("error", hangUp);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());

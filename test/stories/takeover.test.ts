@@ -37,8 +37,9 @@ test("a frozen holder keeps its lease, and once it is killed a replica or a rest
   const queues = await openQueues({ database: world.env.DATABASE_URL, redis: world.env.REDIS_URL ?? null }, console);
   // The frozen process may take one of these jobs.
   const wake = () => queues.wake("publisher", held.groupName, "test: wake");
-  await until("the replica to be turned away", async () => wake() ?? (await leaseOfItem(world)).poked);
-  await queues.close();
+  await until("the replica to be turned away", async () => wake() ?? (await leaseOfItem(world)).poked).finally(() =>
+    queues.close(),
+  );
   expect(await leaseOfItem(world)).toEqual({ ...held, poked: true });
   expect(world.proxy.writes()).toEqual([]);
 
