@@ -6,8 +6,8 @@ const needSynapse = process.env.TEST_SYNAPSE_URL ? [] : ["test/chat/matrix/encry
 
 export default defineConfig({
   test: {
-    // Whole-system tests mostly wait, so more of them fit than there are cores.
-    maxWorkers: Math.min(availableParallelism() + 2, 8),
+    // Whole-system tests wait for part of their time, so one more fits than there are cores. More only add polling.
+    maxWorkers: Math.min(availableParallelism() + 1, 8),
     tags: [
       { name: "long", description: "Left out of a bare `npm test`, to keep that under ten minutes." },
       { name: "matrix", description: "Stories that `npm run test:synapse` plays on a real homeserver." },
