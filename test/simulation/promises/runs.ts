@@ -18,6 +18,8 @@ export function bounded(must) {
   const given = new Set();
   /** A limit that is lowered holds from the next count on. */
   const limits = { cycles: 0, rounds: 0 };
+  /** Red CI and a conflict are counted here when their repair starts. The count began before any wait for the budget. */
+  let awaitsBudget = false;
   return {
     onDecision(
       world,
@@ -39,7 +41,8 @@ export function bounded(must) {
       },
     ) {
       const { policy, story } = world;
-      limits.cycles = Math.max(policy.cycles, redChecks > 0 ? limits.cycles : 0);
+      limits.cycles = Math.max(policy.cycles, redChecks > 0 || awaitsBudget ? limits.cycles : 0);
+      awaitsBudget = !started && (awaitsBudget || Boolean(said("This issue has reached its limit")));
       limits.rounds = Math.max(policy.rounds, critiques > 0 ? limits.rounds : 0);
       // A run that its provider turned away is free. It paused the agent, and `blocked_vm_runs_nothing` holds the next.
       if (ended && event.usage && !ended.turnedAway) spent++;
