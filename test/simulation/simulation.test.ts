@@ -23,6 +23,8 @@ const REGRESSIONS = [
   "1351405881/819",
   "183116350/61",
   "1708113614/1691/pull",
+  "201155386/187/schedule+chat+changes+restores",
+  "1181361215/415/pull+changes",
 ];
 
 test.each(SIMULATION_REPLAY ? [SIMULATION_REPLAY] : REGRESSIONS)("the episode %s keeps every promise", (episode) => {

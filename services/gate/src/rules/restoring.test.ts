@@ -3,6 +3,7 @@ import {
   accepted,
   asks,
   building,
+  halts,
   planAsked,
   planning,
   plans,
@@ -60,6 +61,14 @@ test("an earlier plan's open pull request is adopted, and checked against the ne
   const scene = replanned().after(pullFound("open"));
   expect(scene.view.pr).toMatchObject({ number: 11 });
   expect(scene.run).toMatchObject({ role: "repair", task: { feedback: [saying("an earlier plan")] } });
+});
+
+test.for([
+  ["another attempt", () => replanned().after(pullFound("merged"))],
+  ["a new plan", () => building().after(restored, says("stop"), halts(), says("revise Do less."))],
+])("a pull request that is found open once the work has moved on to %s is closed", ([, movedOn]) => {
+  movedOn().when(pullFound("open")).expect(pullClosed(11));
+  movedOn().when(pullFound("closed")).expectNothing();
 });
 
 test("a stopped item stays stopped, and looks again when it goes on", () => {

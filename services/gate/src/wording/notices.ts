@@ -76,6 +76,9 @@ export function pullClosedWithItem(item: History, ending: Ending): string {
 export const pullNoLongerWanted = (item: History) =>
   `I am closing this pull request because its work on issue ${item.issue.brief.number} was called off while it was being opened. ${BRANCH_KEPT}`;
 
+export const pullLeftBehind = (item: History) =>
+  `I am closing this pull request because the work on issue ${item.issue.brief.number} went on without it after a backup was restored. ${BRANCH_KEPT}`;
+
 export const pullReplaced = () =>
   `I am closing this pull request because another one for the same milestone was merged. ${BRANCH_KEPT}`;
 

@@ -37,13 +37,14 @@ export function onAskFound(before: Item, { rev }: EventOf<"ask.found">): Decisio
 /** This attempt has a pull request already, with `work` on it. That takes the place of whatever was being built. */
 export function onPullFound(item: Item, { branch, pull, work, at }: EventOf<"pull.found">): Decision {
   if (item.kind === "unstarted" || item.pulls.some((known) => known.number === pull.number)) return stay(item);
-  if (item.kind === "finished") {
-    if (pull.state !== "open") return stay(item);
-    return stay(item, { type: "pull.close", number: pull.number, note: say.pullNoLongerWanted(item) });
+  // The item has ended or moved on since it looked, and will never use this branch again.
+  if (item.kind !== "building" || branch !== branchOf(item)) {
+    const note = item.kind === "finished" ? say.pullNoLongerWanted(item) : say.pullLeftBehind(item);
+    return pull.state === "open" ? stay(item, { type: "pull.close", number: pull.number, note }) : stay(item);
   }
   // A stopped item looks again when it goes on.
   const isHeld = isStopped(item) || item.activity.kind === "stopping";
-  if (!work || !isBeforePull(item) || branch !== branchOf(item) || isHeld) return stay(item);
+  if (!work || !isBeforePull(item) || isHeld) return stay(item);
 
   const { item: dropped, effects } = dropActivity(item);
   const isForEarlierPlan = Boolean(item.lostRev) && item.approval.rev > (item.lostRev ?? 0);
