@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { readlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { localMachine } from "../local/machine.ts";
 import { openWatches } from "./watches.ts";
 
@@ -42,24 +43,40 @@ function watching({ beatMs, start = (script) => local.spawn(script) } = {}) {
   return { losses, told, started, watch, caughtUp };
 }
 
-test.for([
-  ["output", (run) => run.write("log")],
-  ["a request that waits", (run) => run.write("box/out/waits")],
-  ["the agent's exit", (run) => run.write("exit")],
-  ["a full disk", (run) => run.write("no-room")],
-  ["the end", (run) => run.write("done")],
-  ["the supervisor's death", (run) => run.supervisor.kill("SIGKILL")],
-])("one watcher tells of %s, for that run alone", async ([, happen]) => {
-  const { losses, told, started, watch, caughtUp } = watching();
-  const [run, other] = await Promise.all([liveRun(), liveRun()]);
-  const [news] = [watch(run), watch(other)];
-  await caughtUp();
-  expect(told).toEqual([]);
+/** Has Perl take this system for one that has no inotify. */
+const asOnMacOs = ({ script, ...rest }) =>
+  local.spawn({ ...rest, script: script.replace("exec perl ", () => `exec perl -e 'BEGIN { $^O = "darwin" }' `) });
 
-  happen(run);
+/** The files that it is reading may close meanwhile. */
+async function hasInotify({ pid }) {
+  const opened = readdirSync(`/proc/${pid}/fd`).map((fd) => readlink(`/proc/${pid}/fd/${fd}`).catch(() => ""));
+  return (await Promise.all(opened)).includes("anon_inode:inotify");
+}
 
-  await news;
-  expect({ told, losses, watchers: started.length }).toEqual({ told: [run.id], losses: [], watchers: 1 });
+describe.for([
+  ["as this system allows", undefined],
+  ["without inotify", asOnMacOs],
+])("%s", ([, start]) => {
+  test.for([
+    ["output", (run) => run.write("log")],
+    ["a request that waits", (run) => run.write("box/out/waits")],
+    ["the agent's exit", (run) => run.write("exit")],
+    ["a full disk", (run) => run.write("no-room")],
+    ["the end", (run) => run.write("done")],
+    ["the supervisor's death", (run) => run.supervisor.kill("SIGKILL")],
+  ])("one watcher tells of %s, for that run alone", async ([, happen]) => {
+    const { losses, told, started, watch, caughtUp } = watching({ start });
+    const [run, other] = await Promise.all([liveRun(), liveRun()]);
+    const [news] = [watch(run), watch(other)];
+    await caughtUp();
+    expect(told).toEqual([]);
+    if (process.platform === "linux") expect(await hasInotify(started[0])).toBe(start !== asOnMacOs);
+
+    happen(run);
+
+    await news;
+    expect({ told, losses, watchers: started.length }).toEqual({ told: [run.id], losses: [], watchers: 1 });
+  });
 });
 
 test("output that came before the watch is told too", async () => {
