@@ -1,5 +1,6 @@
 // Every server is on loopback. Only the proxy can reach the forge, the mirror and the model.
 import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -9,14 +10,17 @@ import { planOf } from "../support/agent.ts";
 import { startTlsProxy } from "../setup/tls-proxy.ts";
 import { portOf, startCompanyProxy } from "../support/company-proxy.ts";
 import { runForgehand } from "../support/forgehand-process.ts";
+import { apiOf } from "../support/issue.ts";
 import { suiteNeeding } from "../support/programs.ts";
 import { startSshd } from "../support/sshd.ts";
+import { LFS_RULE, onGitea, pointerTo } from "../support/submodules.ts";
 import { test } from "../support/world.ts";
 
 const AGENT = `curl -fsS "$ANTHROPIC_BASE_URL/v1/messages" -H "x-api-key: $ANTHROPIC_API_KEY" --json '{"model":"any"}' || exit
   case $FORGEHAND_ROLE in
     plan) echo '${JSON.stringify(planOf("Greet"))}' ;;
-    *) env | grep -i _proxy= >hello.txt; echo '{ "status": "done", "summary": "Greeted." }' ;;
+    *) env | grep -i _proxy= >hello.txt; cat lib/version logo.bin >both.bin
+      echo '{ "status": "done", "summary": "Greeted." }' ;;
   esac >"$FORGEHAND_RESULT"`;
 
 function newFolder(world, name) {
@@ -59,7 +63,14 @@ async function startCompany(world) {
     // A team's own proxy setting, which leads nowhere from inside the sandbox.
     ".npmrc": "registry=https://mirror.test/\nhttps-proxy=http://proxy.test:3128\nupdate-notifier=false\n",
   };
-  await world.createRepository({ private: true, files });
+  const [app, lib] = [await onGitea(world, { files }), await onGitea(world)];
+  // Gitea asks for no upload of an object that another repository has.
+  const logo = randomUUID();
+  await app.upload(logo);
+  await app.commit({
+    files: { ...LFS_RULE, "logo.bin": pointerTo(logo) },
+    links: [["lib", `https://forge.test/${lib.fullName}.git`, await lib.commit({ files: { version: "1" } })]],
+  });
 
   world.env.HTTPS_PROXY = proxy.url;
   world.config.forges.main.url = "https://forge.test";
@@ -70,15 +81,19 @@ async function startCompany(world) {
     checks: ["test -f node_modules/mirrored/package.json"],
     network: { allow: ["mirror.test"] },
   });
-  return { forge, mirror, proxy, bothCas };
+  return { forge, mirror, proxy, bothCas, logo };
 }
 
-async function buildsWithoutShowingTheProxy(world, issue, { forge, mirror, proxy }) {
+async function buildsWithoutShowingTheProxy(world, issue, { forge, mirror, proxy, logo }) {
   await issue.approve();
   await issue.waitsFor("merge");
   expect(mirror.paths).toEqual(expect.arrayContaining(["/mirrored.tgz", "/v1/messages"]));
   expect(forge.paths).toContainEqual(expect.stringMatching(/git-receive-pack$/));
-  const variables = await world.file("hello.txt", "forgehand/issue-1/m1-1");
+  const branch = "forgehand/issue-1/m1-1";
+  const media = `/repos/${world.repository.fullName}/media/both.bin?ref=${branch}`;
+  expect(await world.file("both.bin", branch)).toBe(`${pointerTo(`1\n${logo}`)}\n`);
+  expect(await apiOf("operator").get(media)).toBe(`1\n${logo}`);
+  const variables = await world.file("hello.txt", branch);
   expect(variables).toContain("HTTPS_PROXY=");
   expect(variables).not.toContain(proxy.withoutLogin.replace("http://", ""));
   expect(variables + world.log()).not.toContain("pr0xy");

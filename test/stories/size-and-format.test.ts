@@ -4,6 +4,7 @@ import { describe, expect } from "vitest";
 import { apiOf } from "../support/issue.ts";
 import { suiteNeeding, suiteNeedingSha256 } from "../support/programs.ts";
 import { startSshd } from "../support/sshd.ts";
+import { LFS_RULE, onGitea, pointerTo } from "../support/submodules.ts";
 import { until } from "../support/until.ts";
 import { test } from "../support/world.ts";
 
@@ -38,7 +39,7 @@ describe("limits.changeSize", () => {
     await apiOf("operator").post(`${repo}/contents/meanwhile.txt`, { content: btoa("The base moved.") });
     await world.up();
     await issue.say("continue");
-    await issue.merge();
+    await issue.merge("rebase-merge");
 
     expect(world.agent.runs("implement")[1].prompt).toContain("It is staged in the checkout");
     expect(await world.file("notes.txt")).toBe("Kept.\n");
@@ -48,12 +49,18 @@ describe("limits.changeSize", () => {
 });
 
 describe("object formats", { tags: ["long", "sha256"] }, () => {
-  suiteNeedingSha256()("a SHA-256 repository", () => {
+  suiteNeedingSha256()("a SHA-256 repository with a submodule and LFS", () => {
     onEachRuntime(
       "is installed, built, checked, repaired and merged, and doctor fetches it",
       async (world, vmFolder) => {
         world.config.dataDir = "data";
-        await world.createRepository({ objectFormat: "sha256", private: true });
+        const format = { objectFormat: "sha256" };
+        const [app, lib] = [await onGitea(world, format), await onGitea(world, format)];
+        await app.upload("the logo");
+        await app.commit({
+          files: { ...LFS_RULE, "logo.bin": pointerTo("the logo") },
+          links: [["lib", lib.relative, await lib.commit({ files: { version: "1" } })]],
+        });
         Object.assign(world.config.projects.demo, {
           install: { run: ["true"], inputs: ["README.md"] },
           checks: ["test -f mended.txt"],
@@ -62,7 +69,7 @@ describe("object formats", { tags: ["long", "sha256"] }, () => {
         const commit = "git add -A && git commit -qm 'Add a greeting'";
         world.agent.script({
           implement: [{ write: { "hello.txt": "Hello\n" }, shell: commit }],
-          repair: [{ write: { "mended.txt": "Mended\n" } }],
+          repair: [{ read: ["lib/version", "logo.bin"], write: { "mended.txt": "Mended\n" } }],
         });
         await world.up();
         const issue = await world.assignedIssue();
@@ -73,7 +80,7 @@ describe("object formats", { tags: ["long", "sha256"] }, () => {
         await issue.say("approve");
 
         // Each wait has a deadline of its own, and one is too short for five runs on a busy machine.
-        await world.agent.started("repair");
+        expect((await world.agent.started("repair")).seen).toEqual({ "lib/version": "1\n", "logo.bin": "the logo" });
         const { pr } = await issue.waitsFor("merge");
         expect((await issue.pull(pr.number)).head.sha).toMatch(/^[0-9a-f]{64}$/);
         await until("the pull request to leave draft", async () => !(await issue.pull(pr.number)).draft);

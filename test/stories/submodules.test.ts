@@ -1,33 +1,14 @@
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { createServer } from "node:http";
-import { expect, inject, onTestFinished } from "vitest";
-import { uploadLfs } from "../../packages/git/src/lfs/upload.ts";
+import { expect, onTestFinished } from "vitest";
 import { githubScene, joinGitHub } from "../support/github.ts";
 import { apiOf } from "../support/issue.ts";
 import { findProgram, suiteNeeding } from "../support/programs.ts";
 import { startSshd } from "../support/sshd.ts";
-import { commitTo } from "../support/submodules.ts";
+import { commitTo, LFS_RULE, onGitea, pointerTo } from "../support/submodules.ts";
 import { test } from "../support/world.ts";
 
 const LONG = { tags: "long" };
-const LFS_RULE = { ".gitattributes": "*.bin filter=lfs -text" };
-
-const objectOf = (text) => ({ oid: createHash("sha256").update(text).digest("hex"), size: text.length });
-const pointerTo = (text) =>
-  `version https://git-lfs.github.com/spec/v1\noid sha256:${objectOf(text).oid}\nsize ${text.length}`;
-
-async function onGitea(world, options = {}) {
-  const { fullName } = await world.createRepository({ private: true, ...options });
-  const url = `${inject("gitea").url}/${fullName}.git`;
-  const remote = { url, authorization: `token ${inject("accounts").operator.token}` };
-  return {
-    fullName,
-    url,
-    relative: `../${fullName.split("/")[1]}.git`,
-    commit: (change) => commitTo(world.folder, remote, change),
-    upload: (text) => uploadLfs({ ...remote, caFile: null }, [{ ...objectOf(text), read: () => [Buffer.from(text)] }]),
-  };
-}
 
 /** The project has `vendor/lib` by a relative URL, and that has `deep` by its SSH address. All are private. */
 async function nestedProject(world) {

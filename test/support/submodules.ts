@@ -1,7 +1,10 @@
 import { execFile } from "node:child_process";
+import { createHash } from "node:crypto";
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { inject } from "vitest";
+import { uploadLfs } from "../../packages/git/src/lfs/upload.ts";
 import { remoteEnvironment } from "../../packages/git/src/remote.ts";
 
 /** Adds a commit to `main`, or to a new branch, and gives its id. `links` are `[path, url, commit]`. */
@@ -26,4 +29,24 @@ export async function commitTo(folder, remote, { files = {}, links = [], branch 
   };
   const { stdout } = await promisify(execFile)("sh", ["-c", script], { cwd: mkdtempSync(join(folder, "clone-")), env });
   return stdout.trim();
+}
+
+export const LFS_RULE = { ".gitattributes": "*.bin filter=lfs -text" };
+
+const objectOf = (text) => ({ oid: createHash("sha256").update(text).digest("hex"), size: text.length });
+export const pointerTo = (text) =>
+  `version https://git-lfs.github.com/spec/v1\noid sha256:${objectOf(text).oid}\nsize ${text.length}`;
+
+/** A new private repository. The first in a world is its project's. */
+export async function onGitea(world, options = {}) {
+  const { fullName } = await world.createRepository({ private: true, ...options });
+  const url = `${inject("gitea").url}/${fullName}.git`;
+  const remote = { url, authorization: `token ${inject("accounts").operator.token}` };
+  return {
+    fullName,
+    url,
+    relative: `../${fullName.split("/")[1]}.git`,
+    commit: (change) => commitTo(world.folder, remote, change),
+    upload: (text) => uploadLfs({ ...remote, caFile: null }, [{ ...objectOf(text), read: () => [Buffer.from(text)] }]),
+  };
 }
