@@ -6,6 +6,9 @@ import { expect, onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { joinRoom } from "../chat/chat-world.ts";
 import { startRoom } from "../chat/matrix/room.ts";
+import { startRoom as startSlackRoom } from "../chat/slack/room.ts";
+import { suiteNeeding } from "../support/programs.ts";
+import { startSshd } from "../support/sshd.ts";
 import { freePort, until } from "../support/until.ts";
 import { SERVER_TOKEN, test } from "../support/world.ts";
 
@@ -102,20 +105,50 @@ test("a run under way keeps its connection, key and limits when .env changes, an
   expect(model.calls.map(({ key }) => key.split("-")[1])).toEqual(["first", "first", "second"]);
 });
 
-test("a chat that is added is heard, and is still heard once after another change", { tags: "long" }, async ({
-  world,
-}) => {
-  await world.up();
-  const room = await joinRoom(world, startRoom);
-  await applying(world, () => world.saveConfig());
-  await room.isHeard();
-  await room.catchesUp();
+suiteNeeding("sshd")("over SSH", () => {
+  test("a run ends on the VM that it began on, and the next goes to the one that was added", {
+    tags: "long",
+  }, async ({ world }) => {
+    const [first, second] = [await startSshd(), await startSshd()];
+    onTestFinished(() => [first, second].forEach((sshd) => sshd.stop()));
+    world.config.vms = { first: { ...first.vm, sandbox: false } };
+    world.config.projects.demo.vm = "first";
+    world.agent.script({ plan: [{ waitFor: "moved" }], implement: [{ shell: "pwd >place.txt" }] });
+    await world.up();
+    const issue = await world.assignedIssue();
+    await world.agent.started("plan");
 
-  world.config.logRetention = "7d";
-  await applying(world, () => world.saveConfig());
-  await room.catchesUp();
-  expect(await room.topLevel()).toHaveLength(2);
+    world.config.vms.second = { ...second.vm, sandbox: false };
+    world.config.projects.demo.vm = "second";
+    await applying(world, () => world.saveConfig());
+    world.agent.release("moved");
+    await issue.approve();
+    await issue.waitsFor("merge");
+
+    expect(world.agent.runs("plan")).toHaveLength(1);
+    expect(await world.file("place.txt", "forgehand/issue-1/m1-1")).toContain(second.workDir);
+  });
 });
+
+test.for([
+  ["Matrix", startRoom],
+  ["Slack", startSlackRoom],
+])(
+  "a chat on %s that is added is heard, and is still heard once after another change",
+  { tags: "long" },
+  async ([, start], { world }) => {
+    await world.up();
+    const room = await joinRoom(world, start);
+    await applying(world, () => world.saveConfig());
+    await room.isHeard();
+    await room.catchesUp();
+
+    world.config.logRetention = "7d";
+    await applying(world, () => world.saveConfig());
+    await room.catchesUp();
+    expect(await room.topLevel()).toHaveLength(2);
+  },
+);
 
 test("replicas with different files show as a problem until they agree", { tags: "long" }, async ({ world }) => {
   await world.serve(["board"]);
