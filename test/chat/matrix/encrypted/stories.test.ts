@@ -22,7 +22,7 @@ async function botKeys({ matrix: { users } }) {
 
 const reports = async (room) => (await room.botPosts()).filter(({ text }) => text.includes("not acted on it"));
 
-test("keys survive a crash and a change of replica", async ({ world }) => {
+test("keys survive a crash, a change of replica and a change of the configuration", async ({ world }) => {
   const room = await joinRoom(world, startEncryptedRoom);
   const rest = await world.serve(NO_INTAKE);
   const first = await world.serve(["intake"]);
@@ -37,6 +37,9 @@ test("keys survive a crash and a change of replica", async ({ world }) => {
   const notes = [await thread.say("> With the old key."), await thread.say("> With a new key.", "second")];
   await world.serve(NO_INTAKE);
   for (const note of notes) await room.reactsTo(note);
+  world.config.chats.team.settle = "2s";
+  world.saveConfig();
+  await until("both processes to apply it", () => world.log().split("Applied the changed configuration").length > 2);
   await thread.say("approve");
   await thread.hears("is ready for review");
 
