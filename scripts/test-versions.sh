@@ -5,6 +5,7 @@ cd "$(dirname "$0")/.."
 
 GITEAS=(1.25.4 1.25.5)
 NODE_LTS=26
+NODE_OF_IMAGE=24
 NPM=12
 MAIN_STORY=(test/stories/main-story -t "embedded Postgres holding")
 
@@ -33,10 +34,12 @@ on_gitea() {
 }
 
 on_node() {
-  fetch nodejs "$NODE_LTS"
-  local PATH=$cache/nodejs-$NODE_LTS/bin:$PATH
-  printf '\n== Node %s\n' "$(node --version)"
-  node scripts/test.mjs "${MAIN_STORY[@]}"
+  for version in "$NODE_OF_IMAGE" "$NODE_LTS"; do
+    fetch nodejs "$version"
+    local bin=$cache/nodejs-$version/bin
+    printf '\n== Node %s\n' "$("$bin/node" --version)"
+    PATH=$bin:$PATH node scripts/test.mjs "${MAIN_STORY[@]}"
+  done
 }
 
 on_npm() {
